@@ -1,0 +1,37 @@
+function(export_as name target)
+  add_library(samesum::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS ${target} EXPORT samesum)
+endfunction()
+
+add_library(samesum INTERFACE)
+target_include_directories(samesum INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(samesum INTERFACE cxx_std_20)
+target_link_libraries(samesum INTERFACE Kokkos::kokkos)
+# The library's own arithmetic is immune to contraction. A caller's integrand or functor is not.
+set(options -ffp-contract=off "$<BUILD_INTERFACE:${SAMESUM_CPU_FLAGS}>")
+set(CMAKE_REQUIRED_FLAGS ${SAMESUM_CPU_FLAGS})
+check_cxx_symbol_exists(__AVX2__ "" SAMESUM_HAS_AVX2)
+if(SAMESUM_HAS_AVX2)
+  # These add to a consumer's own -march, where another -march would replace it.
+  list(APPEND options "$<INSTALL_INTERFACE:-mavx2;-mfma>")
+endif()
+if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  list(APPEND options --fmad=false)
+endif()
+target_compile_options(samesum INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+export_as(samesum samesum)
+
+if(MPI_CXX_FOUND)
+  add_library(samesum_mpi STATIC mpi/communication.cpp mpi/grid.cpp)
+  set_target_properties(samesum_mpi PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(samesum_mpi PUBLIC samesum MPI::MPI_CXX)
+  export_as(mpi samesum_mpi)
+endif()
+
+if(samesum_kokkos_kernels)
+  add_library(samesum_blas INTERFACE)
+  target_link_libraries(samesum_blas INTERFACE samesum ${samesum_kokkos_kernels})
+  export_as(blas samesum_blas)
+endif()

@@ -1,0 +1,149 @@
+#pragma once
+// The matvec engine for CPUs.
+
+#include <atomic>
+#include <vector>
+
+#include "samesum/detail/host/batch.hpp"
+#include "samesum/detail/host/matvec_kernels.hpp"
+#include "samesum/detail/host/reduce.hpp"
+#include "samesum/detail/host/repair.hpp"
+#include "samesum/detail/matvec_split.hpp"
+
+namespace samesum::detail {
+
+/// Sums tiles of rows of one matrix, on each of several workers.
+template <class Acc, Real T>
+class RowTiles {
+ public:
+  static constexpr int rows_per_pack = pack_width<Word<Acc>>;
+
+  RowTiles(const Workers& workers, Workspace& workspace, const Matrices<const T>& a,
+           const Matrices<const T>& x)
+      : x_(x),
+        along_rows_(!is_naive && a.column_stride == 1 && !(a.row_stride == 1 && a.rows > 1)) {
+    // With few columns, most of the work is on the sums, which should then stay in L1.
+    tile_rows_ = tuning::matvec_tile_rows / (along_rows_ || a.columns <= 64 ? 16 : 1);
+    const int arrays = along_rows_ ? 1 : 1 + DownColumns<Acc, T>::spare_arrays(a.columns);
+    packs_each_ = arrays * ceil_div(smaller(a.rows, tile_rows_), rows_per_pack);
+    sums_ = workspace.reserve<Packed<Acc>>(Use::private_sums, workers.size() * packs_each_);
+    if (along_rows_ && x.row_stride != 1) {
+      T* const copy = workspace.reserve<T>(Use::packed_b, x.rows);
+      for (Index j = 0; j < x.rows; ++j) copy[j] = x(j, 0);
+      x_ = {copy, x.rows, 1, 1, 1};
+    }
+  }
+
+  /// Calls use(rows, sums) for each tile of the rows, with their packed sums over the columns.
+  template <class Use>
+  void sum(int worker, const Matrices<const T>& a, Range rows, Range columns,
+           const Use& use) const {
+    Packed<Acc>* const sums = sums_ + worker * packs_each_;
+    const Matrices<const T> x = x_.with_rows(columns);
+    for (Index done = 0; done < rows.count; done += tile_rows_) {
+      const Range tile = rows.slice(done, tile_rows_);
+      if constexpr (is_naive) {
+        sum_rows_naively(a.block(tile, columns), x, sums);
+      } else if (along_rows_) {
+        AlongRows<Acc, T>::sum(a.block(tile, columns), x.data, sums);
+      } else {
+        DownColumns<Acc, T>::sum(a.block(tile, columns), x, sums);
+      }
+      use(tile, sums);
+    }
+  }
+
+ private:
+  static constexpr bool is_naive = std::is_same_v<Acc, accumulators::Naive<T>>;
+
+  Matrices<const T> x_;
+  bool along_rows_;
+  Index tile_rows_;
+  Index packs_each_;
+  Packed<Acc>* sums_;
+};
+
+/// Each row's unrounded sum. Workers split the columns, at nodes of the tree.
+template <class Acc, Real T>
+std::vector<Acc> sum_rows(const Workers& all, Workspace& workspace, const Matrices<const T>& a,
+                          const Matrices<const T>& x) {
+  const Workers workers = all.for_work(a.size(), tuning::terms_per_worker);
+  const Index wanted = ceil_div(a.columns, Index{order::matvec_chunk<T>} * 16 * workers.size());
+  const Index node_columns = Index{order::matvec_chunk<T>} << levels_for(wanted);
+  const Index nodes = ceil_div(a.columns, node_columns);
+  const RowTiles<Acc, T> tiles(workers, workspace, a, x);
+  Acc* const partial = workspace.reserve<Acc>(Use::sums, a.rows * nodes);
+  workers.run("samesum::matvec", [&](int worker) {
+    const Range mine = Range{0, nodes}.share(worker, workers.size());
+    for (Index node = mine.first; node < mine.end(); ++node) {
+      tiles.sum(worker, a, {0, a.rows}, {node * node_columns, node_columns},
+                [&](Range rows, const Packed<Acc>* sums) {
+                  for (int i = 0; i < rows.count; ++i) {
+                    partial[(rows.first + i) * nodes + node] =
+                        lane_of(sums[i / tiles.rows_per_pack], i % tiles.rows_per_pack);
+                  }
+                });
+    }
+  });
+  std::vector<Acc> totals;
+  for (Index row = 0; row < a.rows; ++row) {
+    Forest<Acc> forest;
+    for (Index node = 0; node < nodes; ++node) forest.push(partial[row * nodes + node]);
+    totals.push_back(forest.total());
+  }
+  return totals;
+}
+
+template <SumMode Mode, Real T>
+void write_sums(const Workers& /*workers*/, Workspace& /*workspace*/, const std::vector<T>& sums,
+                const Output<Mode, T>& out) {
+  Index row = 0;
+  for (const T sum : sums) out.write(&out.c(row++, 0), sum);
+}
+
+/// Workers split the rows.
+template <SumMode Mode, Real T>
+Index matvec_by_rows(const Workers& workers, Workspace& workspace,
+                     const MatrixProduct<Mode, T>& product) {
+  using Acc = AccumulatorOf<Mode, T>;
+  const Matrices<const T>& a = product.a;
+  const RowTiles<Acc, T> tiles(workers, workspace, a, product.b);
+  std::atomic<Index> fallbacks = 0;
+  workers.run("samesum::matvec", [&](int worker) {
+    const Range mine = Range{0, a.rows}.share(worker, workers.size(), order::matvec_lanes<T>);
+    std::vector<Cell> deferred;
+    tiles.sum(worker, a, mine, {0, a.columns}, [&](Range rows, const Packed<Acc>* sums) {
+      // As a row, y lies along the packs.
+      const auto tile = product.with_rows(rows).transposed();
+      for (Index i = 0; i < rows.count; i += tiles.rows_per_pack) {
+        write_or_defer(tile.out, 0, i, rounded<T>(*sums++), deferred);
+      }
+      if (deferred.empty()) return;
+      const WorkspaceLease room;
+      PanelsInPlace<T> panels(tile.a, tile.b);
+      repair(Workers(), *room, panels, std::span<const Cell>(deferred), tile.out);
+      fallbacks += std::ssize(deferred);
+      deferred.clear();
+    });
+  });
+  return fallbacks;
+}
+
+template <SumMode Mode, Real T>
+Index matvec(const Workers& all, Workspace& workspace, const MatrixProduct<Mode, T>& product) {
+  return for_each_item(
+      all, workspace, product, tuning::terms_per_worker,
+      [](const Workers& workers, Workspace& room, const MatrixProduct<Mode, T>& item) {
+        // Columns are read best in long runs, so a column-major matrix needs more rows to split
+        // them.
+        const Index enough_rows = Index{item.a.column_stride == 1 ? 32 : 256} * workers.size();
+        if (workers.size() > 1 && item.a.rows < enough_rows &&
+            item.a.columns >= Index{order::matvec_chunk<T>} * 4 * workers.size()) {
+          const auto totals = sum_rows<AccumulatorOf<Mode, T>>(workers, room, item.a, item.b);
+          return finish_rows(workers, room, item, totals, [](auto& /*partial*/) {});
+        }
+        return matvec_by_rows(workers, room, item);
+      });
+}
+
+}  // namespace samesum::detail

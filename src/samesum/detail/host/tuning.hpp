@@ -1,0 +1,55 @@
+#pragma once
+// Constants that affect speed on a CPU and never the bits. Those that do are in order.hpp.
+
+#include "samesum/detail/pack.hpp"
+
+namespace samesum::detail::tuning {
+
+inline constexpr int cache_line = 64;
+
+#if defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr int vector_registers = 32;
+#else
+inline constexpr int vector_registers = 16;
+#endif
+
+/// Below this many terms a thread costs more to wake than it saves.
+inline constexpr Index terms_per_worker = 16384;
+
+/// Rows of lanes that a reduction adds between one load and one store of the lanes' state.
+inline constexpr int rows_per_pass = 4;
+
+/// A worker's operands of this size are taken to come from main memory.
+inline constexpr Index streaming_bytes = Index{8} << 20;
+
+/// How many streams a reduction reads from memory, and how many bytes ahead it asks for each.
+inline constexpr int prefetch_distance = 512;
+inline constexpr int streams = 4;
+
+/// Terms that the exact fallback extracts at a time. They and their remainders stay in L1.
+inline constexpr int extraction_block = 1024;
+
+/// Past so many levels of a block, depositing its terms one by one is quicker.
+inline constexpr int extraction_levels = 6 * pack_width<double>;
+
+/// Multiply-adds of GEMM for which a thread is worth waking.
+inline constexpr Index products_per_worker = Index{1} << 17;
+
+/// A column-major matvec sweeps this many rows of so many columns at a time.
+inline constexpr int matvec_tile_rows = 4096;
+inline constexpr int matvec_columns_per_pass = 8;
+
+/// A row-major matvec follows this many rows for so many chunks. Memory wants several streams
+/// more than the sums need to stay in registers.
+inline constexpr int matvec_rows_per_pass = 4;
+inline constexpr int matvec_chunks_per_pass = 8;
+inline constexpr int matvec_prefetch_distance = 384;
+
+/// GEMM's register tile, in rows by packs, for a micro-kernel whose sums take `Words` registers.
+template <int Words>
+struct RegisterTile {
+  static constexpr int packs = vector_registers == 32 ? 3 : 2;
+  static constexpr int rows = vector_registers == 32 ? 8 / Words : (Words == 1 ? 6 : 2);
+};
+
+}  // namespace samesum::detail::tuning

@@ -1,0 +1,101 @@
+#pragma once
+// Accumulators over packs: their types, and how their lanes come back together.
+
+#include <utility>
+
+#include "samesum/detail/arithmetic.hpp"
+
+namespace samesum::detail {
+
+template <class Acc>
+struct Words {
+  using type = Acc;
+  template <class V>
+  using With = V;
+};
+template <template <class> class Acc, class Inner>
+struct Words<Acc<Inner>> {
+  using type = typename Words<Inner>::type;
+  template <class V>
+  using With = Acc<typename Words<Inner>::template With<V>>;
+};
+
+/// The type of an accumulator's words, and how many it has.
+template <class Acc>
+using Word = typename Words<Acc>::type;
+template <class Acc>
+inline constexpr int word_count = static_cast<int>(sizeof(Acc) / sizeof(Word<Acc>));
+
+/// The same accumulator over words V.
+template <class Acc, class V>
+using Rebind = typename Words<Acc>::template With<V>;
+template <class Acc>
+using Packed = Rebind<Acc, Pack<Word<Acc>>>;
+
+template <class Acc>
+struct WordArray {
+  Word<Acc> word[word_count<Acc>];
+};
+
+/// The scalar accumulator in lane i.
+template <class Acc>
+SAMESUM_HOST_INLINE auto lane_of(const Acc& packed, int i) {
+  using One = Rebind<Acc, Scalar<Word<Acc>>>;
+  const auto all = bit_cast<WordArray<Acc>>(packed);
+  WordArray<One> one;
+  SAMESUM_UNROLL
+  for (int w = 0; w < word_count<Acc>; ++w) one.word[w] = lane(all.word[w], i);
+  return bit_cast<One>(one);
+}
+
+/// Takes a's lanes and then b's as groups of 2 * Half, and folds each group in half.
+template <int Half, class Acc>
+SAMESUM_HOST_INLINE Acc fold_groups(const Acc& a, const Acc& b) {
+  constexpr auto lanes = std::make_index_sequence<width<Word<Acc>>>{};
+  const auto left = bit_cast<WordArray<Acc>>(a);
+  const auto right = bit_cast<WordArray<Acc>>(b);
+  WordArray<Acc> lower;
+  WordArray<Acc> upper;
+  SAMESUM_UNROLL
+  for (int w = 0; w < word_count<Acc>; ++w) {
+    lower.word[w] = pick_halves<Half, 0>(left.word[w], right.word[w], lanes);
+    upper.word[w] = pick_halves<Half, Half>(left.word[w], right.word[w], lanes);
+  }
+  auto folded = bit_cast<Acc>(lower);
+  folded.merge(bit_cast<Acc>(upper));
+  return folded;
+}
+
+/// Folds N accumulators in halves, into the first.
+template <int N, class Acc>
+SAMESUM_INLINE void fold_halves(Acc* acc) {
+  if constexpr (N > 1) {
+    for (int i = 0; i < N / 2; ++i) acc[i].merge(acc[i + N / 2]);
+    fold_halves<N / 2>(acc);
+  }
+}
+
+/// Folds the lanes of each of `Count` packed accumulators in halves, all at once. Lane i of the
+/// result is the total of acc[i]. Count is 1 or the pack's width.
+template <int Count, class Acc, int Group = width<Word<Acc>>>
+SAMESUM_HOST_INLINE Acc fold_lanes(Acc* acc) {
+  if constexpr (Group == 1) {
+    return acc[0];
+  } else {
+    constexpr int pairs = larger(Count / 2, 1);
+    SAMESUM_UNROLL
+    for (int i = 0; i < pairs; ++i) {
+      acc[i] = fold_groups<Group / 2>(acc[2 * i], acc[smaller(2 * i + 1, Count - 1)]);
+    }
+    return fold_lanes<pairs, Acc, Group / 2>(acc);
+  }
+}
+
+/// An accumulator's value in T, with zero as +0. If it is not finite, the exact sum must replace
+/// it.
+template <Real T, class Acc>
+SAMESUM_INLINE auto rounded(const Acc& acc) {
+  return convert<Like<T, Word<Acc>>>(acc.round()) + T{0};
+}
+
+}  // namespace samesum::detail
