@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+# C is for FindHDF5 alone.
+project(samesum VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Sums, dot products and matrix products with the same bits everywhere")
+
+option(SAMESUM_MINIAPP "Build the program" ${PROJECT_IS_TOP_LEVEL})
+option(SAMESUM_TESTS "Build the tests" OFF)
+option(SAMESUM_BENCHMARKS "Build the benchmarks" OFF)
+option(SAMESUM_MPI "Build samesum::mpi, where MPI is found" ON)
+option(SAMESUM_BLAS "Build samesum::blas, where Kokkos Kernels is found" ON)
+option(SAMESUM_NATIVE "Compile for this machine's CPU" OFF)
+option(SAMESUM_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/flags.cmake)
+
+add_subdirectory(src/samesum)
+if(SAMESUM_MINIAPP OR SAMESUM_TESTS OR SAMESUM_BENCHMARKS)
+  add_subdirectory(src/miniapp)
+endif()
+if(SAMESUM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SAMESUM_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+include(cmake/install.cmake)

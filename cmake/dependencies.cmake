@@ -1,0 +1,35 @@
+# What several folders use. A dependency of one folder is found there.
+
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+endif()
+
+if(SAMESUM_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+
+if(SAMESUM_BLAS)
+  find_package(KokkosKernels QUIET)
+  # The second is its name inside Trilinos.
+  foreach(candidate Kokkos::kokkoskernels KokkosKernels::all_libs)
+    if(TARGET ${candidate} AND NOT samesum_kokkos_kernels)
+      set(samesum_kokkos_kernels ${candidate})
+    endif()
+  endforeach()
+  if(NOT samesum_kokkos_kernels)
+    message(STATUS "samesum: Kokkos Kernels was not found, so there is no blas mode")
+  endif()
+endif()
+
+if(SAMESUM_MINIAPP)
+  if(NOT MPI_CXX_FOUND)
+    message(FATAL_ERROR "miniapp needs MPI. For the library alone, set SAMESUM_MINIAPP=OFF.")
+  endif()
+  set(HDF5_PREFER_PARALLEL ON)
+  find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+  if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL)
+    message(FATAL_ERROR "miniapp needs a parallel HDF5. Set HDF5_ROOT to one.")
+  endif()
+  find_package(fmt REQUIRED)
+endif()

@@ -1,0 +1,152 @@
+// NIST's Matrix Market format.
+
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "miniapp/arrays/lines.hpp"
+#include "miniapp/arrays/number.hpp"
+#include "miniapp/arrays/storage.hpp"
+#include "miniapp/model/names.hpp"
+
+namespace miniapp::arrays {
+namespace {
+
+struct Banner {
+  bool is_dense;
+  bool is_pattern;
+  int mirror;  // the sign of the triangle that is not stored, or zero if all is stored
+};
+
+Banner parse_banner(std::string_view text) {
+  const std::string head = lower_case(text.substr(0, 1024));
+  const std::size_t start = head.find("%matrixmarket");
+  if (start == std::string::npos)
+    throw TextError(1, 1, "a Matrix Market file starts with %%MatrixMarket");
+  const std::string banner = head.substr(start, head.find_first_of("\r\n", start) - start);
+  const auto says = [&](std::string_view word) { return banner.find(word) != std::string::npos; };
+  if (says("complex")) refuse_complex();
+  const bool is_mirrored = says("symmetric") || says("hermitian");
+  if (says("array") == says("coordinate") || is_mirrored == says("general") ||
+      (says("array") && says("pattern")) ||
+      !(says("real") || says("double") || says("integer") || says("pattern"))) {
+    throw TextError(1, 1,
+                    "the banner must give array or coordinate; real, integer or pattern; and "
+                    "general, symmetric or skew-symmetric");
+  }
+  return {says("array"), says("pattern"), says("skew") ? -1 : is_mirrored ? 1 : 0};
+}
+
+class Reader {
+ public:
+  Reader(std::string_view text, bool is_judged)
+      : banner_(parse_banner(text)), lines_(text), is_judged_(is_judged) {}
+
+  std::shared_ptr<Array> read() {
+    if (!next_row(banner_.is_dense ? 2 : 3))
+      throw InputError("the file is truncated: it has no sizes");
+    shape_ = {integer(0, 0, Index{1} << 53), integer(1, 0, Index{1} << 53)};
+    const Index size = checked_size(shape_);
+    if (banner_.mirror != 0 && shape_[0] != shape_[1])
+      lines_.fail(fields_[0].data(), "a symmetric matrix must be square");
+    const Index stored = banner_.mirror == 0 ? size : (size + banner_.mirror * shape_[0]) / 2;
+    const Index expected = banner_.is_dense ? stored : integer(2, 0, Index{1} << 53);
+    row_ = banner_.mirror < 0 ? 1 : 0;
+    for (Index count = 0; count < expected; ++count) {
+      if (!next_row(banner_.is_dense ? 1 : banner_.is_pattern ? 2 : 3, count + 1 < expected)) {
+        throw InputError(fmt::format(
+            "the file is truncated: its header calls for {} entries, and it ends at line {}",
+            expected, lines_.number()));
+      }
+      read_entry();
+    }
+    if (lines_.next())
+      lines_.fail(lines_.line().data(),
+                  fmt::format("the header calls for only {} entries", expected));
+    auto array = finish(std::move(entries_));
+    if (is_judged_) array->half_units = finish(std::move(half_units_));
+    return array;
+  }
+
+ private:
+  /// A last line is not parsed if more should follow, since it may be cut short too.
+  bool next_row(std::size_t count, bool more_follow = false) {
+    if (!lines_.next() || (more_follow && lines_.bytes_left() == 0)) return false;
+    lines_.split(' ', fields_);
+    if (fields_.size() != count)
+      lines_.fail(lines_.line().data(),
+                  fmt::format("expected {} numbers, and found {}", count, fields_.size()));
+    return true;
+  }
+
+  [[nodiscard]] Index integer(std::size_t field, Index least, Index most) const {
+    const std::string_view text = fields_[field];
+    Index value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
+      lines_.fail(text.data(),
+                  fmt::format("{} is not an integer from {} to {}", in_quotes(text), least, most));
+    }
+    return value;
+  }
+
+  void read_entry() {
+    if (!banner_.is_dense) {
+      row_ = integer(0, 1, shape_[0]) - 1;
+      column_ = integer(1, 1, shape_[1]) - 1;
+    }
+    const std::optional<double> value = banner_.is_pattern ? 1 : parse_number(fields_.back());
+    if (!value)
+      lines_.fail(fields_.back().data(),
+                  in_quotes(fields_.back()) + " is not a number that a double can hold");
+    add(entries_, *value, banner_.mirror);
+    if (is_judged_) add(half_units_, banner_.is_pattern ? 0 : half_unit_of(fields_.back()), 1);
+    if (banner_.is_dense && ++row_ == shape_[0]) {
+      ++column_;
+      row_ = banner_.mirror == 0 ? 0 : column_ + (banner_.mirror < 0 ? 1 : 0);
+    }
+  }
+
+  void add(std::vector<Entry>& entries, double value, int sign) const {
+    entries.push_back({column_ * shape_[0] + row_, value});
+    if (banner_.mirror != 0 && row_ != column_)
+      entries.push_back({row_ * shape_[0] + column_, sign * value});
+  }
+
+  /// Programs differ on whether a repeated entry adds or replaces, and adding would itself round.
+  [[nodiscard]] std::shared_ptr<Array> finish(std::vector<Entry> entries) const {
+    const auto is_before = [](const Entry& a, const Entry& b) { return a.index < b.index; };
+    if (!std::is_sorted(entries.begin(), entries.end(), is_before))
+      std::sort(entries.begin(), entries.end(), is_before);
+    const auto twice =
+        std::adjacent_find(entries.begin(), entries.end(),
+                           [](const Entry& a, const Entry& b) { return a.index == b.index; });
+    if (twice != entries.end()) {
+      throw InputError(fmt::format(
+          "the entry in row {}, column {} (counting from 1, as the file does) is given twice{}",
+          twice->index % shape_[0] + 1, twice->index / shape_[0] + 1,
+          banner_.mirror != 0 ? ", or along with its mirror image" : ""));
+    }
+    auto array = sparse_array(shape_, std::move(entries));
+    array->column_major = true;
+    return array;
+  }
+
+  Banner banner_;
+  Lines lines_;
+  bool is_judged_;
+  std::vector<std::string_view> fields_;
+  Shape shape_;
+  Index row_ = 0;
+  Index column_ = 0;
+  std::vector<Entry> entries_;
+  std::vector<Entry> half_units_;
+};
+
+}  // namespace
+
+std::shared_ptr<Array> parse_matrix_market(std::string_view text, const Request& request) {
+  return Reader(text, request.is_judged).read();
+}
+
+}  // namespace miniapp::arrays

@@ -1,0 +1,37 @@
+#pragma once
+// The forms in which readers hand over values. HDF5's datatypes describe, and convert, the
+// numbers of every format.
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "miniapp/h5/handle.hpp"
+#include "miniapp/model/array.hpp"
+
+namespace miniapp::arrays {
+
+/// Sets the holder and the digits for values of an integer or floating-point type.
+void describe_type(Array& array, hid_t type);
+hid_t type_of(Holder holder);
+
+/// Reads so many bytes at an offset from the first value.
+using ByteSource = std::function<void(Index offset, Index bytes, void* to)>;
+
+/// Values that follow each other with no gaps.
+std::shared_ptr<Array> packed_array(Shape shape, hid_t type, ByteSource source);
+
+/// The same, in memory that `owner` keeps alive.
+std::shared_ptr<Array> array_in_memory(Shape shape, hid_t type, const void* values,
+                                       std::shared_ptr<const void> owner);
+std::shared_ptr<Array> array_of(Shape shape, std::vector<double> values);
+
+struct Entry {
+  Index index;  // in the stored order
+  double value;
+};
+
+/// Zeros, but for the entries, which are sorted and distinct.
+std::shared_ptr<Array> sparse_array(Shape shape, std::vector<Entry> entries);
+
+}  // namespace miniapp::arrays

@@ -1,0 +1,210 @@
+#include "miniapp/deck/operands.hpp"
+
+#include <cmath>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "miniapp/arrays/number.hpp"
+#include "miniapp/arrays/open.hpp"
+#include "miniapp/arrays/storage.hpp"
+#include "miniapp/kernels/kernels.hpp"
+#include "miniapp/model/record.hpp"
+#include "miniapp/patterns/info.hpp"
+
+namespace miniapp::deck {
+namespace {
+
+std::vector<std::string> operand_keys() {
+  std::vector<std::string> keys{"pattern", "file", "name", "decimal", "values"};
+  for (const patterns::Info& info : patterns::all()) {
+    if (info.parameter.name != nullptr) keys.emplace_back(info.parameter.name);
+  }
+  return keys;
+}
+
+void allow_only(const Fields& fields, const std::vector<std::string>& keys,
+                const std::string& with) {
+  for (const auto& [key, value] : fields) {
+    if (std::find(keys.begin(), keys.end(), key) == keys.end())
+      value.fail("this does not go with " + with + ", which takes " + listed(keys));
+  }
+}
+
+Operand named_pattern(const Value& name) {
+  const std::string text = name.text();
+  if (text.find_first_of("./") != std::string::npos)
+    name.fail("expected a pattern; for a file, write {file: " + in_quotes(text) + "}");
+  return name.within([&] { return pattern_operand(text); });
+}
+
+std::vector<Operand> from_patterns(const Fields& fields) {
+  std::vector<Operand> operands;
+  const std::vector<Value> names = fields.at("pattern").sweep();
+  for (const Value& name : names) {
+    const Operand usual = named_pattern(name);
+    const char* const key = patterns::info_of(usual.pattern.index).parameter.name;
+    allow_only(fields,
+               key != nullptr ? std::vector<std::string>{"pattern", key}
+                              : std::vector<std::string>{"pattern"},
+               usual.label);
+    if (fields.size() == 1) {
+      operands.push_back(usual);
+      continue;
+    }
+    for (const Value& parameter : fields.at(key).sweep()) {
+      const Pattern pattern{usual.pattern.index, parameter.number()};
+      if (const std::string complaint = parameter_complaint(pattern, Precision::f64);
+          !complaint.empty())
+        parameter.fail(complaint);
+      operands.push_back(
+          {fmt::format("{}({:g})", usual.label, pattern.parameter), pattern, nullptr});
+      if (operands.size() > most_cases)
+        parameter.fail(fmt::format("a deck may have at most {} cases", most_cases));
+    }
+  }
+  return operands;
+}
+
+/// Nested lists of numbers, which must form a box.
+class Literal {
+ public:
+  Literal(const Value& value, bool is_judged) : is_judged_(is_judged) { read(value, 0); }
+
+  std::shared_ptr<const Array> finish(const std::string& label) {
+    auto array = arrays::array_of(shape_, std::move(values_));
+    if (is_judged_) array->half_units = arrays::array_of(shape_, std::move(half_units_));
+    array->label = label;
+    return array;
+  }
+
+ private:
+  // YAML's aliases can make a small deck unfold without limit.
+  static constexpr Index most_items = 1'000'000;
+  static constexpr std::size_t most_axes = 8;
+
+  void read(const Value& value, std::size_t axis) {
+    if (++visited_ > most_items || axis > most_axes)
+      value.fail(fmt::format("a deck may hold at most {} values on {} axes; use a file", most_items,
+                             most_axes));
+    if (!value.is_list()) {
+      if (axis != shape_.size()) value.fail("expected a list here, as in the rows before");
+      values_.push_back(value.number());
+      // A formula has no printed digits, and stands for its value.
+      if (is_judged_)
+        half_units_.push_back(
+            arrays::parse_number(value.text()) ? arrays::half_unit_of(value.text()) : 0);
+      return;
+    }
+    const std::vector<Value> items = value.items();
+    if (axis == shape_.size()) {
+      if (!values_.empty()) value.fail("expected a number here, as in the items before");
+      shape_.resize(axis + 1, std::ssize(items));
+    }
+    if (std::ssize(items) != shape_[axis])
+      value.fail(
+          fmt::format("this row has {} items, and the first has {}", items.size(), shape_[axis]));
+    for (const Value& item : items) read(item, axis + 1);
+  }
+
+  bool is_judged_;
+  Index visited_ = 0;
+  Shape shape_;
+  std::vector<double> values_;
+  std::vector<double> half_units_;
+};
+
+arrays::DecimalMark decimal_mark(const Value* value) {
+  if (value == nullptr) return arrays::DecimalMark::detect;
+  const std::string word = lower_case(value->text());
+  if (word != "point" && word != "comma")
+    value->fail(unknown_name("decimal mark", value->text(), {"point", "comma"}));
+  return word == "point" ? arrays::DecimalMark::point : arrays::DecimalMark::comma;
+}
+
+}  // namespace
+
+std::string parameter_complaint(const Pattern& pattern, Precision precision) {
+  const patterns::Parameter& rule = patterns::info_of(pattern.index).parameter;
+  const double most = precision == Precision::f32 ? rule.most_f32 : rule.most_f64;
+  const double least = std::max(rule.least, -most);
+  const double x = pattern.parameter;
+  if (x >= least && x <= most && (!rule.whole || x == std::trunc(x))) return {};
+  return fmt::format("{}'s {} must be a {}number from {:g} to {:g}{}, not {}",
+                     patterns::info_of(pattern.index).name, rule.name, rule.whole ? "whole " : "",
+                     least, most, precision == Precision::f32 ? " in f32" : "", shortest(x));
+}
+
+std::vector<Operand> OperandReader::from_files(const Fields& fields, bool is_judged) {
+  allow_only(fields, {"file", "name", "decimal"}, "a file");
+  std::vector<std::optional<std::string>> names;
+  if (const Value* name = find(fields, "name")) {
+    for (const Value& item : name->sweep()) names.emplace_back(item.text());
+  } else {
+    names.emplace_back();
+  }
+  const std::vector<Value> files = fields.at("file").sweep();
+  if (files.size() * names.size() > most_cases)
+    files[0].fail(fmt::format("a deck may have at most {} cases", most_cases));
+  std::vector<Operand> operands;
+  for (const Value& file : files) {
+    const std::string path = std::filesystem::path(deck_.path).parent_path() / file.text();
+    for (const auto& name : names) {
+      const arrays::Request request{path, name, decimal_mark(find(fields, "decimal")), is_judged};
+      auto& array = opened_[fmt::format("{}\n{}\n{}{}", path, name.value_or(""),
+                                        static_cast<int>(request.decimal), is_judged)];
+      if (!array) {
+        array = file.within([&] { return arrays::open(request); });
+        deck_.input_files.push_back(path);
+        for (const std::string& note : array->notes)
+          deck_.notes.push_back(array->label + ": " + note);
+      }
+      operands.push_back(
+          {std::filesystem::path(path).filename().string() + array->label.substr(path.size()),
+           {},
+           array});
+    }
+  }
+  return operands;
+}
+
+std::vector<Operand> OperandReader::from_item(const Value& item, bool is_judged) {
+  if (item.is_list()) item.fail("a list here is a sweep; for an array, write {values: [...]}");
+  if (!item.is_map()) {
+    if (is_judged) return {{"", {}, Literal(item, true).finish(item.text())}};
+    if (arrays::parse_number(item.text()))
+      item.fail("expected a pattern; for numbers, write {values: [...]}");
+    return {named_pattern(item)};
+  }
+  const Fields fields = item.fields(
+      is_judged ? std::vector<std::string>{"file", "name", "decimal", "values"} : operand_keys());
+  if (fields.contains("file")) return from_files(fields, is_judged);
+  if (fields.contains("pattern")) return from_patterns(fields);
+  if (!fields.contains("values"))
+    item.fail(is_judged ? "expected `file` or `values`" : "expected `pattern`, `file` or `values`");
+  allow_only(fields, {"values"}, "values");
+  return {{"values", {}, Literal(fields.at("values"), is_judged).finish("values")}};
+}
+
+std::vector<Operand> OperandReader::operands(const Value& value) {
+  std::vector<Operand> all;
+  for (const Value& item : value.sweep()) {
+    for (Operand& operand : from_item(item, false)) all.push_back(std::move(operand));
+    if (all.size() > most_cases)
+      value.fail(fmt::format("a deck may have at most {} cases", most_cases));
+  }
+  return all;
+}
+
+std::vector<std::shared_ptr<const Array>> OperandReader::judged(const Value& value) {
+  constexpr std::size_t most_judged = 1000;
+  std::vector<std::shared_ptr<const Array>> all;
+  for (const Value& item : value.sweep()) {
+    for (Operand& operand : from_item(item, true)) all.push_back(std::move(operand.array));
+    if (all.size() > most_judged)
+      value.fail(fmt::format("a deck may judge at most {} results", most_judged));
+  }
+  return all;
+}
+
+}  // namespace miniapp::deck

@@ -1,0 +1,37 @@
+#pragma once
+// The deck's operands and judged results.
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "miniapp/deck/value.hpp"
+#include "miniapp/model/problem.hpp"
+
+namespace miniapp::deck {
+
+inline constexpr std::size_t most_cases = 100'000;
+
+/// Opens each file once, and lists it, and what its reader had to say, in the deck.
+class OperandReader {
+ public:
+  explicit OperandReader(Deck& deck) : deck_(deck) {}
+
+  /// One operand for each item of the sweep, and for each value of any list inside an item.
+  std::vector<Operand> operands(const Value& value);
+
+  std::vector<std::shared_ptr<const Array>> judged(const Value& value);
+
+ private:
+  std::vector<Operand> from_item(const Value& item, bool is_judged);
+  std::vector<Operand> from_files(const Fields& fields, bool is_judged);
+
+  Deck& deck_;
+  std::map<std::string, std::shared_ptr<const Array>> opened_;
+};
+
+/// Why a pattern's parameter does not suit the precision, or nothing.
+std::string parameter_complaint(const Pattern& pattern, Precision precision);
+
+}  // namespace miniapp::deck

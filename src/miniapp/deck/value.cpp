@@ -1,0 +1,134 @@
+#include "miniapp/deck/value.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <yaml-cpp/depthguard.h>
+
+#include "miniapp/arrays/number.hpp"
+#include "miniapp/formula/parser.hpp"
+
+namespace miniapp::deck {
+namespace {
+
+/// What people most often meant, on the line where the parser stopped or the one before.
+std::string syntax_hint(const std::string& text, const YAML::Mark& mark) {
+  const auto at = std::min(static_cast<std::size_t>(std::max(mark.pos, 0)), text.size());
+  const std::size_t start = at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
+  if (text.substr(start, text.find('\n', start) - start).find('\t') != std::string::npos)
+    return "; YAML indents with spaces, not tabs";
+  return "; check the brackets, the indentation, and that a space follows each colon";
+}
+
+}  // namespace
+
+Value Value::parse(const std::string& text, const std::string& source, const std::string& key) {
+  const auto at_line = [&](const YAML::Mark& mark) {
+    return Value({}, source, key, mark.line + 1);
+  };
+  try {
+    std::vector<YAML::Node> documents;
+    for (const YAML::Node& document : YAML::LoadAll(text)) {
+      if (!document.IsNull()) documents.push_back(document);
+    }
+    if (documents.size() > 1)
+      at_line(documents[1].Mark()).fail("a deck is one YAML document, and a second starts here");
+    return {documents.empty() ? YAML::Node() : documents[0], source, key,
+            documents.empty() ? 0 : documents[0].Mark().line + 1};
+  } catch (const YAML::DeepRecursion& error) {
+    at_line(error.mark).fail("the lists and maps nest too deeply");
+  } catch (const YAML::Exception& error) {
+    at_line(error.mark).fail("not valid YAML: " + error.msg + syntax_hint(text, error.mark));
+  }
+}
+
+Value Value::child(const YAML::Node& node, const std::string& key, const YAML::Node& at) const {
+  return {node, source_, key, at.IsNull() ? line_ : at.Mark().line + 1};
+}
+
+void Value::fail(const std::string& cause) const {
+  if (source_ == "--set") throw InputError(fmt::format("--set {}: {}", key_, cause));
+  throw InputError(fmt::format("{}{}: {}{}", source_, line_ > 0 ? fmt::format(":{}", line_) : "",
+                               key_.empty() ? "" : key_ + ": ", cause));
+}
+
+std::vector<Value> Value::items() const {
+  if (!is_list()) fail("expected a list in [ ]");
+  std::vector<Value> values;
+  for (const YAML::Node& item : node_) values.push_back(child(item, key_, item));
+  return values;
+}
+
+std::vector<Value> Value::sweep() const {
+  if (!is_list()) return {*this};
+  if (node_.size() == 0) fail("the list is empty");
+  return items();
+}
+
+Fields Value::fields(const std::vector<std::string>& valid) const {
+  if (!is_map()) fail("expected lines of the form 'key: value', with a space after the colon");
+  Fields entries;
+  for (const auto& entry : node_) {
+    const Value label = child(entry.first, key_, entry.first);
+    const std::string key = lower_case(label.text());
+    if (std::find(valid.begin(), valid.end(), key) == valid.end()) {
+      label.fail(key.find(':') != std::string::npos
+                     ? in_quotes(label.text()) + " needs a space after the colon"
+                     : unknown_name("key", label.text(), valid));
+    }
+    const Value value = child(entry.second, key_.empty() ? key : key_ + ": " + key, entry.first);
+    if (const Value* earlier = find(entries, key))
+      value.fail(fmt::format("this key is repeated; it is first given on line {}", earlier->line_));
+    entries.emplace(key, value);
+  }
+  return entries;
+}
+
+std::string Value::text() const {
+  if (is_null()) fail("the value is missing");
+  if (!node_.IsScalar())
+    fail(is_list() ? "expected one value, and found a list"
+                   : "expected one value, and found a map");
+  return node_.Scalar();
+}
+
+bool Value::boolean() const {
+  bool value = false;
+  if (!YAML::convert<bool>::decode(YAML::Node(lower_case(text())), value))
+    fail("expected true or false, and found " + in_quotes(text()));
+  return value;
+}
+
+double Value::number() const {
+  std::string typed = lower_case(text());
+  if (typed.ends_with(".inf") || typed.ends_with(".nan"))
+    typed.erase(typed.size() - 4, 1);  // YAML's spelling
+  std::erase(typed, '_');
+  if (const std::optional<double> literal = arrays::parse_number(typed)) return *literal;
+  return within([&] { return formula::parse_constant(text()).f64; });
+}
+
+Index Value::integer(Index least, Index most) const {
+  std::string digits = text();
+  if (digits.find(',') != std::string::npos)
+    fail(in_quotes(digits) + " has a comma; write 1e6 or 1_000_000, and put a list in [ ]");
+  std::erase(digits, '_');
+  Index value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  bool is_valid = error == std::errc() && end == digits.data() + digits.size();
+  if (!is_valid) {
+    const double real = number();
+    is_valid = real == std::trunc(real) && std::abs(real) <= static_cast<double>(largest_size);
+    value = is_valid ? static_cast<Index>(real) : 0;
+  }
+  if (!is_valid || value < least || value > most) {
+    fail(fmt::format(
+        "{} is not a whole number from {} to {}", in_quotes(text()), least,
+        most >= largest_size ? fmt::format("2^{:.0f}", std::log2(most)) : std::to_string(most)));
+  }
+  return value;
+}
+
+}  // namespace miniapp::deck

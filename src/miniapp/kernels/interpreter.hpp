@@ -1,0 +1,202 @@
+#pragma once
+// Runs a formula on one point, or on several packs of points at once. The running values stay in
+// registers, and one branch for each instruction serves them all.
+
+#include "miniapp/model/formula.hpp"
+#include "samesum/math/exponential.hpp"
+#include "samesum/math/trigonometric.hpp"
+
+namespace miniapp {
+
+/// V is a double or a pack of them. pow raises `base` to x.
+template <class V>
+SAMESUM_NOINLINE KOKKOS_FUNCTION V elementary_of(Operation operation, V x, V base) {
+  namespace math = samesum::math;
+  switch (operation) {
+    case Operation::exp:
+      return math::exp(x);
+    case Operation::log:
+      return math::log(x);
+    case Operation::sin:
+      return math::sin(x);
+    case Operation::cos:
+      return math::cos(x);
+    case Operation::tan:
+      return math::tan(x);
+    case Operation::atan:
+      return math::atan(x);
+    case Operation::tanh:
+      return math::tanh(x);
+    default:
+      return math::pow(base, x);
+  }
+}
+
+/// The values that a formula has set aside, N packs to a slot.
+template <class V, int N>
+class Slots {
+ public:
+  SAMESUM_INLINE V get(int slot, int p) const { return values_[slot][p]; }
+  SAMESUM_INLINE void set(int slot, int p, V value) { values_[slot][p] = value; }
+
+ private:
+  V values_[Formula::slots][N];
+};
+
+/// For one point. A GPU keeps an array in registers only if every index is a constant.
+template <class V>
+class Slots<V, 1> {
+ public:
+  SAMESUM_INLINE V get(int slot, int /*p*/) const {
+    V value = values_[0];
+    if (slot == 0) return value;
+    SAMESUM_UNROLL
+    for (int i = 1; i < Formula::slots; ++i) {
+      const V candidate = values_[i];
+      value = i == slot ? candidate : value;
+    }
+    return value;
+  }
+  SAMESUM_INLINE void set(int slot, int /*p*/, V value) {
+    SAMESUM_UNROLL
+    for (int i = 0; i < Formula::slots; ++i) {
+      const V old = values_[i];
+      values_[i] = i == slot ? value : old;
+    }
+  }
+
+ private:
+  V values_[Formula::slots] = {};
+};
+
+template <class T>
+struct Interpreter {
+  /// Enough independent divisions to keep the divider busy, in half of the registers.
+  static constexpr int packs = 8;
+
+  const Instruction* program;
+  int length;
+
+  SAMESUM_INLINE T operator()(T x) const {
+    T top[1] = {x};
+    apply(top);
+    return top[0];
+  }
+
+  template <class V, int N>
+  SAMESUM_INLINE void apply(V (&top)[N]) const {
+    using samesum::detail::broadcast;
+    using samesum::detail::multiply;
+    Slots<V, N> slots;
+    each<N>([&](int p) { slots.set(0, p, top[p]); });
+    for (const Instruction* step = program; step != program + length; ++step) {
+      const int slot = samesum::detail::larger<int>(step->slot, 0);
+      const auto unary = [&](const auto& f)
+                             SAMESUM_INLINE_LAMBDA { each<N>([&](int p) { top[p] = f(top[p]); }); };
+      const auto binary = [&](const auto& f) SAMESUM_INLINE_LAMBDA {
+        if (step->slot == Instruction::no_slot) {
+          const V constant = broadcast<V>(constant_of(*step));
+          each<N>([&](int p) { top[p] = f(top[p], constant); });
+        } else {
+          each<N>([&](int p) { top[p] = f(top[p], slots.get(slot, p)); });
+        }
+      };
+      switch (step->operation) {
+        case Operation::load:
+          binary([](V, V b) { return b; });
+          break;
+        case Operation::add:
+          binary([](V a, V b) { return a + b; });
+          break;
+        case Operation::subtract:
+          binary([](V a, V b) { return a - b; });
+          break;
+        case Operation::subtract_reversed:
+          binary([](V a, V b) { return b - a; });
+          break;
+        case Operation::multiply:
+          binary([](V a, V b) { return multiply(a, b); });
+          break;
+        case Operation::divide:
+          binary([](V a, V b) { return a / b; });
+          break;
+        case Operation::divide_reversed:
+          binary([](V a, V b) { return b / a; });
+          break;
+        case Operation::min:
+          binary([](V a, V b) { return minimum(a, b); });
+          break;
+        case Operation::max:
+          binary([](V a, V b) { return -minimum(-a, -b); });
+          break;
+        case Operation::square:
+          unary([](V a) { return multiply(a, a); });
+          break;
+        case Operation::negate:
+          unary([](V a) { return -a; });
+          break;
+        case Operation::abs:
+          unary([](V a) { return samesum::detail::abs(a); });
+          break;
+        case Operation::sqrt:
+          unary([](V a) { return samesum::detail::sqrt(a); });
+          break;
+        case Operation::save:
+          each<N>([&](int p) { slots.set(slot, p, top[p]); });
+          break;
+        case Operation::fma:
+          each<N>([&](int p) {
+            top[p] =
+                samesum::detail::fma(slots.get(slot, p), slots.get(step->other_slot, p), top[p]);
+          });
+          break;
+        default:
+          elementary(step->operation, top, slots, slot);
+      }
+    }
+  }
+
+ private:
+  template <int N, class F>
+  SAMESUM_INLINE static void each(const F& f) {
+    SAMESUM_UNROLL
+    for (int p = 0; p < N; ++p) f(p);
+  }
+
+  SAMESUM_INLINE static T constant_of(const Instruction& step) {
+    if constexpr (std::is_same_v<T, float>) {
+      return step.constant.f32;
+    } else {
+      return step.constant.f64;
+    }
+  }
+
+  /// IEEE 754's minimum: NaN wins, and -0 is below +0, so the operands commute.
+  template <class V>
+  SAMESUM_INLINE static V minimum(V a, V b) {
+    using samesum::detail::bit_cast;
+    using Bits = samesum::detail::Bits<V>;
+    return a < b ? a : b < a ? b : bit_cast<V>(bit_cast<Bits>(a) | bit_cast<Bits>(b));
+  }
+
+  /// Computed in f64 in both precisions.
+  template <class V, int N>
+  SAMESUM_INLINE static void elementary(Operation operation, V (&top)[N], const Slots<V, N>& slots,
+                                        int base_slot) {
+    using namespace samesum::detail;  // NOLINT(google-build-using-namespace)
+    using Doubles = std::conditional_t<width<V> == 1, double, Pack<double>>;
+    T values[N * width<V>];  // A copy, so that `top` is never indexed by a variable.
+    T bases[N * width<V>];
+    each<N>([&](int p) {
+      store(values + p * width<V>, top[p]);
+      store(bases + p * width<V>, slots.get(base_slot, p));
+    });
+    for (int i = 0; i < N * width<V>; i += width<Doubles>) {
+      store(values + i, convert<Like<T, Doubles>>(elementary_of(
+                            operation, load<Doubles>(values + i), load<Doubles>(bases + i))));
+    }
+    each<N>([&](int p) { top[p] = load<V>(values + p * width<V>); });
+  }
+};
+
+}  // namespace miniapp

@@ -1,0 +1,163 @@
+// Kernels that prepare operands, where they lie.
+
+#include <limits>
+
+#include "miniapp/kernels/runtime.hpp"
+#include "miniapp/kernels/spaces.hpp"
+#include "miniapp/patterns/table.hpp"
+#include "samesum/math/exponential.hpp"
+#include "samesum/math/trigonometric.hpp"
+#include "samesum/range.hpp"
+
+namespace miniapp {
+
+std::span<const patterns::Info> patterns::all() { return Table::infos; }
+
+namespace operands {
+
+using samesum::Range;
+using samesum::detail::Teams;
+
+/// Fills `Run` elements that are adjacent in memory. Normals are computed a pack V at a time.
+template <class T, class V, int Run>
+struct Generate {
+  patterns::Setting setting;
+  Pattern pattern;
+  bool needs_normal;
+  Index first[3];
+  Index count[3];
+  bool by_rows;
+  T* data;
+
+  SAMESUM_INLINE void operator()(Index run) const {
+    const Range offsets = Range{0, count[0] * count[1] * count[2]}.slice(run * Run, Run);
+    const Index length = by_rows ? count[2] : count[1];
+    const Index lines = by_rows ? count[1] : count[2];
+    Index along = offsets.first % length;
+    Index line = offsets.first / length % lines;
+    Index item = offsets.first / length / lines;
+    patterns::Element elements[Run];
+    for (patterns::Element& e : elements) {
+      e = {&setting,
+           {first[0] + item, first[1] + (by_rows ? line : along),
+            first[2] + (by_rows ? along : line)},
+           0,
+           {},
+           0};
+      e.index = (e.at[0] * setting.extents[1] + e.at[1]) * setting.extents[2] + e.at[2];
+      e.draw = patterns::Draw::at(setting.seed, setting.operand, e.index);
+      if (++along < length) continue;
+      along = 0;
+      if (++line < lines) continue;
+      line = 0;
+      ++item;
+    }
+    if (needs_normal) draw_normals(elements);
+    for (int i = 0; i < offsets.count; ++i) {
+      data[offsets.first + i] =
+          static_cast<T>(patterns::Table::value(pattern.index, elements[i], pattern.parameter));
+    }
+  }
+
+  /// Box and Muller's transform. Each loop is short enough for a CPU to overlap its turns.
+  SAMESUM_INLINE static void draw_normals(patterns::Element (&elements)[Run]) {
+    using namespace samesum::detail;
+    double radius[Run];
+    double angle[Run];
+    for (int i = 0; i < Run; ++i) {
+      radius[i] = 1 - patterns::Draw::unit(elements[i].draw.first);
+      angle[i] = patterns::Draw::unit(elements[i].draw.second) * 0x1.921fb54442d18p+1;
+    }
+    for (int i = 0; i < Run; i += width<V>)
+      store(radius + i, samesum::math::log(load<V>(radius + i)));
+    for (int i = 0; i < Run; i += width<V>)
+      store(angle + i, samesum::math::cos(load<V>(angle + i)));
+    for (int i = 0; i < Run; i += width<V>) {
+      store(radius + i, samesum::detail::sqrt(load<V>(radius + i) * -2.0) * load<V>(angle + i));
+    }
+    for (int i = 0; i < Run; ++i) elements[i].normal = radius[i];
+  }
+};
+
+/// Moves the signs of 64 elements to a word, or back.
+template <class T>
+struct MoveSigns {
+  using Bits = std::make_unsigned_t<samesum::detail::Bits<T>>;
+  static constexpr int shift = 8 * sizeof(T) - 1;
+
+  Bits* data;
+  Index count;
+  std::uint64_t* signs;
+  bool restore;
+
+  SAMESUM_INLINE void operator()(Index word) const {
+    const Range mine = Range{0, count}.slice(64 * word, 64);
+    Bits* const values = data + mine.first;
+    std::uint64_t bits = restore ? signs[word] : 0;
+    for (int i = 0; i < mine.count && !restore; ++i) bits |= std::uint64_t{values[i] >> shift} << i;
+    for (int i = 0; i < mine.count; ++i) values[i] ^= static_cast<Bits>(bits >> i) << shift;
+    signs[word] = bits;
+  }
+};
+
+void move_signs(Backend backend, const Tensor& tensor, const Tensor& signs, bool restore) {
+  with_precision(tensor.precision, [&](auto zero) {
+    using Kernel = MoveSigns<decltype(zero)>;
+    with_space(backend, [&](const auto& space) {
+      Teams<std::remove_cvref_t<decltype(space)>>{space}.for_each(
+          "miniapp::move_signs", signs.block.size(),
+          Kernel{tensor.data<typename Kernel::Bits>(), tensor.block.size(),
+                 signs.data<std::uint64_t>(), restore});
+      space.fence();
+    });
+  });
+}
+
+template <class T, class Space>
+void generate(const Space& space, const Problem& problem, int operand, const Tensor& tensor) {
+  constexpr bool on_host = samesum::detail::runs_on_host<Space>;
+  constexpr int run = on_host ? 64 : 1;
+  using V = std::conditional_t<on_host, samesum::detail::Pack<double>, double>;
+  const auto& [whole, first, count] = tensor.block;
+  const Pattern pattern = (operand == 0 ? problem.a : problem.b).pattern;
+  const patterns::Setting setting{problem.seed,
+                                  operand,
+                                  problem.operands(),
+                                  {whole[0], whole[1], whole[2]},
+                                  operand == 0 && has_matrices(problem.kernel) ? 2 : 1,
+                                  std::numeric_limits<T>::digits,
+                                  std::numeric_limits<T>::min_exponent - 1};
+  const Generate<T, V, run> kernel{setting,
+                                   pattern,
+                                   patterns::info_of(pattern.index).needs_normal,
+                                   {first[0], first[1], first[2]},
+                                   {count[0], count[1], count[2]},
+                                   tensor.strides[2] == 1,
+                                   tensor.data<T>()};
+  Teams<Space>{space}.for_each("miniapp::generate",
+                               samesum::detail::ceil_div(tensor.block.size(), run), kernel);
+  space.fence();
+}
+
+}  // namespace operands
+
+void generate(Backend backend, const Problem& problem, int operand, const Tensor& tensor) {
+  with_precision(tensor.precision, [&](auto zero) {
+    with_space(backend, [&](const auto& space) {
+      operands::generate<decltype(zero)>(space, problem, operand, tensor);
+    });
+  });
+}
+
+WithoutSigns::WithoutSigns(Backend backend, Tensor tensor)
+    : backend_(backend),
+      tensor_(std::move(tensor)),
+      signs_(allocate("signs",
+                      Block::all_of({1, samesum::detail::ceil_div(tensor_.block.size(), 64), 1}),
+                      Precision::f64, Layout::right, tensor_.on_device)) {
+  operands::move_signs(backend_, tensor_, signs_, false);
+}
+
+WithoutSigns::~WithoutSigns() { operands::move_signs(backend_, tensor_, signs_, true); }
+
+}  // namespace miniapp

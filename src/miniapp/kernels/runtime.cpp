@@ -1,0 +1,198 @@
+#include "miniapp/kernels/runtime.hpp"
+
+#include <cstdlib>
+#include <new>
+
+#include "miniapp/kernels/build_facts.hpp"
+#include "miniapp/kernels/spaces.hpp"
+#include "miniapp/model/errors.hpp"
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
+// The questions that only the GPU's own runtime can answer differ between the two in a prefix.
+#if defined(KOKKOS_ENABLE_CUDA)
+#define MINIAPP_GPU(name) cuda##name
+using GpuProperties = cudaDeviceProp;
+#elif defined(KOKKOS_ENABLE_HIP)
+#define MINIAPP_GPU(name) hip##name
+using GpuProperties = hipDeviceProp_t;
+#endif
+
+namespace miniapp {
+namespace {
+
+template <class Memory>
+using Bytes = Kokkos::View<char*, Memory>;
+
+std::size_t bytes_in(const Tensor& tensor) {
+  return static_cast<std::size_t>(tensor.block.size() * bytes_of(tensor.precision));
+}
+
+template <class Memory>
+std::shared_ptr<void> storage_in(const std::string& label, std::size_t bytes) {
+  try {
+    const auto view = std::make_shared<Bytes<Memory>>(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, "miniapp::" + label), bytes);
+    return {view, view->data()};
+  } catch (const std::exception&) {
+    throw std::runtime_error("cannot allocate " + std::to_string(bytes) + " bytes of " +
+                             Memory::name() + " memory for " + label);
+  }
+}
+
+template <class To, class From>
+void copy_between(const Tensor& from, const Tensor& to) {
+  Kokkos::deep_copy(Bytes<To>(to.data<char>(), bytes_in(to)),
+                    Bytes<From>(from.data<char>(), bytes_in(from)));
+}
+
+}  // namespace
+
+Runtime::Runtime(std::vector<std::string> options, [[maybe_unused]] int threads,
+                 [[maybe_unused]] int node_rank) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  if (threads > 0) omp_set_num_threads(threads);
+#endif
+  // Each rank would warn about binding. The program says it once, and says how to mend it.
+  options.insert(options.begin(), {"miniapp", "--kokkos-disable-warnings"});
+#ifdef MINIAPP_GPU
+  const bool is_chosen = std::any_of(options.begin(), options.end(), [](const std::string& o) {
+    return o.find("device") != std::string::npos;
+  });
+  int devices = 0;
+  if (const auto error = MINIAPP_GPU(GetDeviceCount)(&devices); error != 0 || devices == 0) {
+    throw InputError(
+        "this build is for " + name_of(built_backends().back()) + ", and finds no device (" +
+        MINIAPP_GPU(GetErrorString)(error) +
+        "). Kokkos cannot start without one: run on a GPU node, or use a build for CPUs");
+  }
+  if (!is_chosen && std::getenv("KOKKOS_DEVICE_ID") == nullptr)
+    options.push_back("--kokkos-device-id=" + std::to_string(node_rank % devices));
+#endif
+  std::vector<char*> arguments;
+  arguments.reserve(options.size() + 1);
+  for (std::string& option : options) arguments.push_back(option.data());
+  int count = static_cast<int>(arguments.size());
+  arguments.push_back(nullptr);
+  try {
+    Kokkos::initialize(count, arguments.data());
+  } catch (const std::runtime_error& error) {
+    const std::string message = error.what();
+    throw InputError("Kokkos cannot start: " + message.substr(0, message.find('\n')));
+  }
+  // Kokkos removes the options that it knows.
+  if (count > 1) {
+    Kokkos::finalize();
+    throw InputError("Kokkos does not know the option " + in_quotes(arguments[1]) +
+                     "; --kokkos-help lists them");
+  }
+}
+
+Runtime::~Runtime() { Kokkos::finalize(); }
+
+std::vector<Backend> built_backends() {
+  return {
+#ifdef KOKKOS_ENABLE_SERIAL
+      Backend::serial,
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+      Backend::openmp,
+#endif
+#ifdef KOKKOS_ENABLE_CUDA
+      Backend::cuda,
+#endif
+#ifdef KOKKOS_ENABLE_HIP
+      Backend::hip,
+#endif
+  };
+}
+
+bool has_blas() {
+#ifdef MINIAPP_WITH_BLAS
+  return true;
+#else
+  return false;
+#endif
+}
+
+DeviceFacts device_facts() {
+  DeviceFacts facts;
+#ifdef MINIAPP_GPU
+  GpuProperties properties{};
+  std::size_t free = 0;
+  std::size_t total = 0;
+  char bus_id[32] = {};
+  if (MINIAPP_GPU(GetDeviceCount)(&facts.count) != 0 ||
+      MINIAPP_GPU(GetDevice)(&facts.number) != 0 ||
+      MINIAPP_GPU(GetDeviceProperties)(&properties, facts.number) != 0 ||
+      MINIAPP_GPU(MemGetInfo)(&free, &total) != 0 ||
+      MINIAPP_GPU(DeviceGetPCIBusId)(bus_id, sizeof(bus_id), facts.number) != 0) {
+    throw std::runtime_error(std::string("cannot query the GPU: ") +
+                             MINIAPP_GPU(GetErrorString)(MINIAPP_GPU(GetLastError)()));
+  }
+  facts.name = properties.name;
+  facts.bus_id = bus_id;
+  facts.free_bytes = static_cast<double>(free);
+#endif
+  return facts;
+}
+
+int threads_of(Backend backend) {
+  return is_device(backend) ? 1 : with_space(backend, [](const auto& space) {
+    return static_cast<int>(space.concurrency());
+  });
+}
+
+std::vector<int> openmp_cpus() {
+  std::vector<int> cpus;
+#ifdef KOKKOS_ENABLE_OPENMP
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    const std::size_t before = cpus.size();
+    cpus.resize(before + static_cast<std::size_t>(omp_get_place_num_procs(place)));
+    omp_get_place_proc_ids(place, cpus.data() + before);
+  }
+#endif
+  return cpus;
+}
+
+Attributes build_facts() {
+  Attributes facts;
+  facts.set("version", build::version);
+  facts.set("commit", build::commit);
+  facts.set("compiler", build::compiler);
+  facts.set("flags", build::flags);
+  facts.set("kokkos_version", std::to_string(KOKKOS_VERSION / 10000) + "." +
+                                  std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
+                                  std::to_string(KOKKOS_VERSION % 100));
+  facts.set("simd_bytes", Index{sizeof(samesum::detail::Pack<double>)});
+  return facts;
+}
+
+Region::Region(const std::string& name) { Kokkos::Profiling::pushRegion("miniapp::" + name); }
+Region::~Region() { Kokkos::Profiling::popRegion(); }
+
+Tensor allocate(const std::string& label, const Block& block, Precision precision, Layout layout,
+                bool on_device) {
+  Tensor tensor{block, dense_strides(block.count, layout), precision, on_device, nullptr};
+  tensor.storage = on_device ? storage_in<DeviceMemory>(label, bytes_in(tensor))
+                             : storage_in<Kokkos::HostSpace>(label, bytes_in(tensor));
+  return tensor;
+}
+
+Tensor host_twin(const Tensor& tensor) {
+  if (!tensor.on_device) return tensor;
+  return {tensor.block, tensor.strides, tensor.precision, false,
+          storage_in<Kokkos::HostSpace>("host copy", bytes_in(tensor))};
+}
+
+void copy(const Tensor& from, const Tensor& to) {
+  if (from.storage == to.storage || bytes_in(from) == 0) return;
+  if (from.on_device && to.on_device) return copy_between<DeviceMemory, DeviceMemory>(from, to);
+  if (from.on_device) return copy_between<Kokkos::HostSpace, DeviceMemory>(from, to);
+  if (to.on_device) return copy_between<DeviceMemory, Kokkos::HostSpace>(from, to);
+  copy_between<Kokkos::HostSpace, Kokkos::HostSpace>(from, to);
+}
+
+}  // namespace miniapp

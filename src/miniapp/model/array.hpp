@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "miniapp/model/shape.hpp"
+
+namespace miniapp {
+
+/// The narrowest of float, double and long double that holds an array's values exactly.
+enum class Holder { single, twice, extended };
+
+/// A user's array, from a file or a deck.
+class Array {
+ public:
+  Array() = default;
+  Array(const Array&) = delete;
+  Array& operator=(const Array&) = delete;
+  virtual ~Array() = default;
+
+  std::string label;  // for messages: the file, and the name in it
+  Shape shape;        // logical, as the program that wrote it would show it
+  Holder holder = Holder::twice;
+  int digits = 53;            // of its binary floating-point format; 0 for integers
+  bool column_major = false;  // stored with the first index fastest
+  bool batch_last = false;    // MATLAB's pages
+  std::vector<std::string> notes;
+  /// For decimal text that is to be judged: half a unit of each value's last printed digit.
+  std::shared_ptr<const Array> half_units;
+
+  [[nodiscard]] Shape stored_shape() const {
+    return column_major ? Shape(shape.rbegin(), shape.rend()) : shape;
+  }
+
+  /// Reads a box of the stored shape in row-major order, as the holder's type.
+  virtual void read(const Box& box, void* values) const = 0;
+};
+
+}  // namespace miniapp

@@ -1,0 +1,62 @@
+#include "miniapp/model/record.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace miniapp {
+
+double Attributes::number(const std::string& name) const {
+  if (const auto* real = find<double>(name)) return *real;
+  if (const auto* whole = find<Index>(name)) return static_cast<double>(*whole);
+  return std::numeric_limits<double>::quiet_NaN();
+}
+
+Index Attributes::integer(const std::string& name) const {
+  const auto* whole = find<Index>(name);
+  return whole != nullptr ? *whole : 0;
+}
+
+Shape Attributes::list(const std::string& name) const {
+  const auto* shape = find<Shape>(name);
+  return shape != nullptr ? *shape : Shape{};
+}
+
+std::string Attributes::text(const std::string& name) const {
+  if (const auto* string = find<std::string>(name)) return *string;
+  if (const auto* real = find<double>(name)) return shortest(*real);
+  if (const auto* whole = find<Index>(name)) return std::to_string(*whole);
+  return coordinates_text(list(name));
+}
+
+double Record::median(const std::string& name) const {
+  const auto found = series.find(name);
+  return median_of(found == series.end() ? std::vector<double>{} : found->second);
+}
+
+double median_of(std::vector<double> values) {
+  std::erase_if(values, [](double x) { return std::isnan(x); });
+  if (values.empty()) return std::numeric_limits<double>::quiet_NaN();
+  std::sort(values.begin(), values.end());
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+std::string shortest(double x, bool single) {
+  if (std::isnan(x)) return "nan";
+  char text[32];
+  char* const end = text + sizeof(text);
+  // Up to here, plain digits are all significant or short, and easier to read than an exponent.
+  const bool plain = x == 0 || (std::abs(x) >= 1e-4 && std::abs(x) < (single ? 1e9 : 1e16));
+  const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
+  return {text, single ? std::to_chars(text, end, static_cast<float>(x), format).ptr
+                       : std::to_chars(text, end, x, format).ptr};
+}
+
+std::string coordinates_text(const Shape& at) {
+  std::string text;
+  for (const Index coordinate : at)
+    text += (text.empty() ? "(" : ", ") + std::to_string(coordinate);
+  return text.empty() ? text : text + ")";
+}
+
+}  // namespace miniapp

@@ -1,0 +1,175 @@
+#include <algorithm>
+
+#include "miniapp/report/chart.hpp"
+#include "miniapp/report/sections.hpp"
+#include "miniapp/report/units.hpp"
+
+namespace miniapp::report {
+namespace {
+
+double cores_of(const Record& r) { return r.number("ranks") * r.number("threads"); }
+
+/// Gives each distinct digest of a row a letter, so that colour is not the only sign.
+std::vector<Cell> digest_row(const Cases& row, const std::vector<std::string>& setups) {
+  std::vector<std::string> digests;
+  std::vector<Cell> cells{row[0]->text("problem"), row[0]->text("sum")};
+  for (const std::string& setup : setups) {
+    Cell cell("");
+    for (const Record* record : row) {
+      if (setup_of(*record) != setup) continue;
+      const std::string digest = record->text("digest");
+      if (std::find(digests.begin(), digests.end(), digest) == digests.end())
+        digests.push_back(digest);
+      const auto place = std::find(digests.begin(), digests.end(), digest) - digests.begin();
+      const std::string text =
+          fmt::format("{} {:.8} ", static_cast<char>('A' + place % 26), digest);
+      if (cell.text.find(text) == std::string::npos)
+        cell = {cell.text + text, place > 0 || cell.style == "changed" ? "changed" : "same"};
+    }
+    cells.push_back(cell);
+  }
+  cells.emplace_back(digests.size() == 1 ? "same bits"
+                                         : fmt::format("{} different results", digests.size()));
+  return cells;
+}
+
+/// The speed of each run over that of the one on the fewest cores. It serves for a fixed problem
+/// and for one that grows with the cores.
+Html scaling_figure(const std::string& caption, const Cases& cases) {
+  std::vector<Series> series;
+  Series ideal{"ideal", neutral_style, Series::Look::dashed, {}};
+  Rows rows;
+  for (const Cases& mode : grouped(cases, {"sum"})) {
+    const Record& base = **std::min_element(
+        mode.begin(), mode.end(), [](auto a, auto b) { return cores_of(*a) < cores_of(*b); });
+    Series best{base.text("sum"), style_of(base), Series::Look::solid, {}};
+    std::map<double, double> fastest;
+    for (const Record* r : mode) {
+      const double speedup = r->rate() / base.rate();
+      const double share = cores_of(*r) / cores_of(base);
+      fastest[cores_of(*r)] = std::max(fastest[cores_of(*r)], speedup);
+      if (series.empty()) ideal.points.push_back({cores_of(*r), share});
+      const double communication = r->median("communication_seconds");
+      rows.push_back({r->text("sum"), r->text("sizes"), r->text("ranks"), r->text("threads"),
+                      seconds_text(r->median()), seconds_text(r->median() - communication),
+                      seconds_text(communication), number_text(speedup),
+                      percent_text(speedup / share)});
+    }
+    for (const auto& [cores, speedup] : fastest) best.points.push_back({cores, speedup});
+    series.push_back(best);
+  }
+  series.push_back(ideal);
+  return figure(caption, log_chart("cores (ranks x threads)", "speed-up (times)", series),
+                table({"sum", "sizes", "ranks", "threads", "time", "compute", "communication",
+                       "speed-up", "efficiency"},
+                      rows));
+}
+
+bool varies_in_cores(const Cases& cases) {
+  return std::any_of(cases.begin(), cases.end(),
+                     [&](const Record* r) { return cores_of(*r) != cores_of(*cases[0]); });
+}
+
+/// The cases whose work for each core is within 5% of that of a case on the fewest cores.
+std::vector<Cases> weak_series(const Cases& family) {
+  const double fewest = cores_of(**std::min_element(
+      family.begin(), family.end(), [](auto a, auto b) { return cores_of(*a) < cores_of(*b); }));
+  std::vector<Cases> all;
+  Cases bases = family;
+  std::erase_if(bases, [&](const Record* r) { return cores_of(*r) != fewest; });
+  for (const Cases& base :
+       varies_in_cores(family) ? grouped(bases, {"sizes"}) : std::vector<Cases>{}) {
+    const double load = base[0]->number("work") / fewest;
+    Cases series = family;
+    std::erase_if(series, [&](const Record* r) {
+      return !(std::abs(r->number("work") / cores_of(*r) / load - 1) < 0.05);
+    });
+    if (varies_in_cores(series)) all.push_back(series);
+  }
+  return all;
+}
+
+}  // namespace
+
+Html digest_grid(const Cases& cases) {
+  std::vector<Cases> rows = grouped(cases, {"problem_digest", "sum"});
+  std::erase_if(rows, [](const Cases& row) {
+    return grouped(row, {"backend", "ranks", "threads", "layout"}).size() < 2;
+  });
+  if (rows.empty()) return {};
+  std::vector<std::string> setups;
+  for (const Cases& row : rows) {
+    for (const Record* record : row) {
+      if (std::find(setups.begin(), setups.end(), setup_of(*record)) == setups.end())
+        setups.push_back(setup_of(*record));
+    }
+  }
+  Rows cells;
+  for (const Cases& row : rows) cells.push_back(digest_row(row, setups));
+  setups.insert(setups.begin(), {"problem", "sum"});
+  setups.emplace_back("finding");
+  return section("Digests by back end, threads and ranks",
+                 "The start of each result's digest. In a row, the same letter means the same "
+                 "bits. Only naive and blas may change.",
+                 {table(setups, cells)});
+}
+
+Html scaling(const Cases& cases) {
+  std::vector<Html> figures;
+  for (const Cases& problem : grouped(cases, {"problem_digest", "backend", "layout"})) {
+    if (varies_in_cores(problem))
+      figures.push_back(scaling_figure(
+          "Strong scaling: " + problem[0]->text("problem") + ", " + problem[0]->text("backend"),
+          problem));
+  }
+  for (const Cases& family : grouped(cases, {"kernel", "data", "precision", "backend", "layout"})) {
+    for (const Cases& series : weak_series(family)) {
+      figures.push_back(scaling_figure(
+          "Weak scaling from " + series[0]->text("problem") + ", " + series[0]->text("backend"),
+          series));
+    }
+  }
+  return section("Scaling",
+                 "Work done a second, over that on the fewest cores. Where several mixes of ranks "
+                 "and threads use as many cores, the chart shows "
+                 "the fastest. The tables split each time into compute and communication, which "
+                 "includes waiting.",
+                 figures);
+}
+
+Html pattern_ratios(const Cases& cases) {
+  std::vector<Html> figures;
+  for (const Cases& group : grouped(having(cases, "ratio"), {"file", "kernel", "sizes", "precision",
+                                                             "sum", "backend", "layout", "seed"})) {
+    std::vector<RatioRow> intervals;
+    Rows rows;
+    for (const Record* r : group) {
+      intervals.push_back(
+          {r->text("data"), r->number("ratio"), r->number("ratio_low"), r->number("ratio_high")});
+      const auto fixed = [&](const char* attribute) {
+        return fmt::format("{:.3f}", r->number(attribute));
+      };
+      rows.push_back({r->text("data"), fixed("ratio"), fixed("ratio_low"), fixed("ratio_high"),
+                      r->text("finding"), number_text(r->median("clock_mhz")),
+                      number_text(r->median("power_watts")), number_text(r->median("throttling"))});
+    }
+    const Record& r = *group[0];
+    const std::string missing = r.text("missing_sensors");
+    const std::string caption =
+        fmt::format("{}, {}, {}, {}; {}{}", r.text("kernel"), r.text("sizes"), r.text("precision"),
+                    r.text("sum"), setup_of(r),
+                    missing.empty() ? "" : ". The machine did not report " + missing);
+    figures.push_back(figure(caption, ratio_chart("time / time on normal data", intervals),
+                             table({"pattern", "ratio", "low", "high", "finding", "clock (MHz)",
+                                    "power (W)", "throttling"},
+                                   rows)));
+  }
+  return section("Speed against the data",
+                 "Patterns took turns in the same buffers, in shuffled rounds. With 95% "
+                 "confidence, all the intervals of a chart hold. A square marks "
+                 "no measurable difference, and a circle a difference. The control is a second "
+                 "copy of normal, and should be a square.",
+                 figures);
+}
+
+}  // namespace miniapp::report

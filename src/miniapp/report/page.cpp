@@ -1,0 +1,102 @@
+#include "miniapp/report/page.hpp"
+
+#include <algorithm>
+
+#include "miniapp/report/sections.hpp"
+#include "miniapp/report/units.hpp"
+
+namespace miniapp::report {
+namespace {
+
+constexpr std::string_view head = R"(<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>samesum report</title>
+<style>
+body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; background: #fff; max-width: 1240px; margin: 2em auto; padding: 0 1em; }
+h2 { margin-top: 1.8em; border-bottom: 1px solid #ccc; }
+p { max-width: 60em; }
+.parts { display: flex; flex-wrap: wrap; gap: 20px; }
+.parts > * { flex: 1 1 100%; min-width: 0; }
+.parts > figure { flex: 0 1 600px; margin: 0; }
+figcaption { font-weight: 600; overflow-wrap: anywhere; }
+svg { font-size: 12px; }
+summary { cursor: pointer; color: #0072B2; }
+.scroll { overflow-x: auto; }
+table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
+th, td { padding: 2px 10px; text-align: left; border-bottom: 1px solid #e4e4e4; }
+td { white-space: pre; }
+.same, .changed { font-family: monospace; }
+.same { background: #dcebf7; }
+.changed { background: #f9d9b8; font-weight: bold; }
+</style>
+</head>
+<body>
+<h1>samesum report</h1>
+)";
+
+Html overview(const std::vector<Results>& runs, const Cases& cases) {
+  std::string text =
+      counted(std::ssize(cases), "case") + " from " + counted(std::ssize(runs), "file") + ".";
+  for (const Results& run : runs) {
+    if (run.provenance.integer("complete") == 0) text += " " + run.path + " is not complete.";
+  }
+  const auto broken = std::count_if(cases.begin(), cases.end(),
+                                    [](const Record* r) { return r->integer("broke_bound") > 0; });
+  return element(
+      "p", broken > 0 ? text + " " + counted(broken, "case") + " broke the error bound." : text);
+}
+
+Html all_cases(const Cases& cases) {
+  Rows rows;
+  for (const Record* r : cases) {
+    rows.push_back(
+        {r->text("file"), r->text("problem"), r->text("sum"), setup_of(*r),
+         r->has("value") ? shortest(r->number("value"), r->text("precision") == "f32") : "",
+         number_text(r->number("max_ulps")), seconds_text(r->median()),
+         number_text(r->rate()) + " " + r->text("rate_unit"), r->text("digest")});
+  }
+  const Html listing =
+      table({"file", "problem", "sum", "set-up", "result", "ulps", "time", "rate", "digest"}, rows);
+  constexpr std::size_t few = 40;
+  return section(
+      "All cases", "Times are the median of the timed calls.",
+      {rows.size() > few ? folded(counted(std::ssize(rows), "case"), listing) : listing});
+}
+
+Html provenance(const std::vector<Results>& runs) {
+  std::vector<Html> parts;
+  for (const Results& run : runs) {
+    Rows rows;
+    for (const auto& fact : run.provenance)
+      rows.push_back({fact.first, run.provenance.text(fact.first)});
+    const Attributes& p = run.provenance;
+    parts.push_back(
+        folded(fmt::format("{}: {}, {}, {}", run.path, p.has("gpu") ? p.text("gpu") : p.text("cpu"),
+                           p.text("compiler"), p.text("time")),
+               table({"attribute", "value"}, rows)));
+  }
+  return section("Provenance", "How, where and when each file was made.", parts);
+}
+
+}  // namespace
+
+std::string to_page(std::vector<Results> runs) {
+  Cases cases;
+  for (Results& run : runs) {
+    for (Record& record : run.records) {
+      record.set("file", run.path);
+      cases.push_back(&record);
+    }
+  }
+  Html body = overview(runs, cases);
+  for (const auto part : {error_against_size, error_against_condition, accuracy_against_cost,
+                          digest_grid, scaling, pattern_ratios, all_cases})
+    body += part(cases);
+  body += provenance(runs);
+  return std::string(page_signature) + std::string(head) + body.markup + "</body>\n</html>\n";
+}
+
+}  // namespace miniapp::report

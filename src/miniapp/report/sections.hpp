@@ -1,0 +1,54 @@
+#pragma once
+// The sections of a report. Each is empty unless the cases support it.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "miniapp/model/names.hpp"
+#include "miniapp/model/record.hpp"
+#include "miniapp/report/html.hpp"
+
+namespace miniapp::report {
+
+using Cases = std::vector<const Record*>;
+
+Html error_against_size(const Cases& cases);
+Html error_against_condition(const Cases& cases);
+Html accuracy_against_cost(const Cases& cases);
+Html digest_grid(const Cases& cases);
+Html scaling(const Cases& cases);
+Html pattern_ratios(const Cases& cases);
+
+/// The cases that agree in the named attributes, in the order in which each group first appears.
+inline std::vector<Cases> grouped(const Cases& cases,
+                                  std::initializer_list<const char*> attributes) {
+  std::map<std::string, std::size_t> places;
+  std::vector<Cases> groups;
+  for (const Record* record : cases) {
+    std::string key;
+    for (const char* attribute : attributes) key += record->text(attribute) + '\n';
+    const auto [place, is_new] = places.try_emplace(key, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[place->second].push_back(record);
+  }
+  return groups;
+}
+
+inline Cases having(Cases cases, const char* attribute) {
+  std::erase_if(cases, [&](const Record* record) { return !record->has(attribute); });
+  return cases;
+}
+
+/// A mode has the same colour and marker in every chart.
+inline int style_of(const Record& record) {
+  return static_cast<int>(find_name<Mode>(record.text("sum")).value_or(Mode::exact));
+}
+inline constexpr int neutral_style = 6;
+
+inline std::string setup_of(const Record& r) {
+  return r.text("backend") + ", " + counted(r.integer("ranks"), "rank") + " of " +
+         counted(r.integer("threads"), "thread") + (r.text("layout") == "left" ? ", left" : "");
+}
+
+}  // namespace miniapp::report

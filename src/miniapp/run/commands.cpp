@@ -1,0 +1,93 @@
+#include "miniapp/run/commands.hpp"
+
+#include <fmt/core.h>
+
+#include "miniapp/check/golden.hpp"
+#include "miniapp/h5/result_file.hpp"
+#include "miniapp/judge/compare.hpp"
+#include "miniapp/kernels/runtime.hpp"
+#include "miniapp/model/errors.hpp"
+#include "miniapp/patterns/info.hpp"
+#include "miniapp/report/console.hpp"
+#include "miniapp/report/csv.hpp"
+#include "miniapp/report/page.hpp"
+#include "miniapp/run/text_output.hpp"
+#include "miniapp/run/trial.hpp"
+
+namespace miniapp {
+
+int run_compare(const Group& world, const std::string& first, const std::string& second) {
+  bool disagrees = false;
+  world.on_root([&] {
+    const judge::Comparison comparison = judge::compare(first, second);
+    write_text_output("", comparison.text);
+    disagrees = !comparison.agrees;
+  });
+  return world.any(disagrees) ? status::disagreement : status::done;
+}
+
+int run_report(const Group& world, const ReportRequest& request) {
+  world.on_root([&] {
+    std::vector<std::string> others = request.files;
+    if (!request.html.empty())
+      check_text_output(request.html, others, report::page_signature, request.force);
+    others.push_back(request.html);
+    if (request.csv && !request.csv->empty())
+      check_text_output(*request.csv, others, report::csv_signature, request.force);
+    std::vector<Results> runs;
+    runs.reserve(request.files.size());
+    for (const std::string& file : request.files) runs.push_back(h5::read_results(file));
+    if (!request.html.empty()) write_text_output(request.html, report::to_page(runs));
+    if (request.csv) write_text_output(*request.csv, report::to_csv(runs));
+    if (!request.html.empty() && request.csv != "")
+      write_text_output("", "Wrote " + request.html + "\n");
+  });
+  return status::done;
+}
+
+int run_check(const Launch& launch) {
+  report::Console console(launch.world().is_root() ? stdout : nullptr);
+  console.print(launch.summary());
+  Index passed = 0;
+  Index failed = 0;
+  for (const Backend backend : built_backends()) {
+    for (const check::Golden& golden : check::goldens()) {
+      std::string failures;
+      for (const Layout layout : check::layouts_for(golden.problem)) {
+        Trial trial(launch.world(), golden.problem, backend, layout);
+        for (const auto& [mode, expected] : golden.digests) {
+          trial.run(mode);
+          const Digest digest = trial.digest_of_result(trial.result());
+          ++(digest == expected ? passed : failed);
+          if (digest != expected)
+            failures += fmt::format("       {}, {}: {} instead of {}\n", name_of(mode),
+                                    name_of(layout), to_hex(digest), to_hex(expected));
+        }
+      }
+      console.print(fmt::format("{:<6} {:<7} {}\n{}", failures.empty() ? "ok" : "FAILED",
+                                name_of(backend), golden.problem.description(), failures));
+    }
+  }
+  console.print(fmt::format("{} passed, {} failed\n", passed, failed));
+  return failed == 0 ? status::done : status::disagreement;
+}
+
+int run_info(const Launch& launch) {
+  Attributes facts = launch.provenance();
+  std::vector<std::string> backends;
+  for (const Backend backend : built_backends()) backends.push_back(name_of(backend));
+  std::vector<std::string> modes = all_names<Mode>();
+  if (!has_blas()) std::erase(modes, name_of(Mode::blas));
+  std::vector<std::string> patterns;
+  for (const patterns::Info& pattern : patterns::all()) patterns.emplace_back(pattern.name);
+  facts.set("backends", listed(backends));
+  facts.set("modes", listed(modes));
+  facts.set("patterns", listed(patterns));
+  std::string text;
+  for (const auto& fact : facts)
+    text += fmt::format("{:<15} {}\n", fact.first, facts.text(fact.first));
+  report::Console(launch.world().is_root() ? stdout : nullptr).print(text + launch.summary());
+  return status::done;
+}
+
+}  // namespace miniapp

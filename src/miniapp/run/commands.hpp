@@ -1,0 +1,24 @@
+#pragma once
+// The commands other than running a deck. Each is collective, and returns the exit status.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "miniapp/run/launch.hpp"
+
+namespace miniapp {
+
+struct ReportRequest {
+  std::vector<std::string> files;
+  std::string html;
+  std::optional<std::string> csv;
+  bool force = false;
+};
+
+int run_compare(const Group& world, const std::string& first, const std::string& second);
+int run_report(const Group& world, const ReportRequest& request);
+int run_check(const Launch& launch);
+int run_info(const Launch& launch);
+
+}  // namespace miniapp

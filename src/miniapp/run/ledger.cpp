@@ -1,0 +1,130 @@
+#include "miniapp/run/ledger.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "miniapp/kernels/runtime.hpp"
+#include "miniapp/model/errors.hpp"
+#include "miniapp/run/stop.hpp"
+
+namespace miniapp {
+namespace {
+
+/// Comments, spelling and the order of keys do not change it.
+std::string digest_of_cases(const Deck& deck) {
+  Digest digest =
+      deck.experiment
+          ? digest_of(fmt::format("{} {}", deck.experiment->rounds, deck.experiment->visit_seconds))
+          : 0;
+  for (const Case& task : deck.cases) {
+    const Problem& p = *task.problem;
+    digest = scramble(digest) +
+             digest_of(fmt::format("{} {} {} {} {} {} {} {} {} {} {}", p.description(), p.seed,
+                                   p.a.pattern.parameter, p.b.pattern.parameter,
+                                   p.integral ? p.integral->true_value.value_or(0) : 0,
+                                   name_of(task.mode), name_of(task.backend), name_of(task.layout),
+                                   task.repeats, task.verify, task.store));
+  }
+  return to_hex(digest);
+}
+
+}  // namespace
+
+Ledger::Ledger(const Launch& launch, const Deck& deck, OutputRequest request, std::string command,
+               report::Console& console)
+    : launch_(launch),
+      deck_(deck),
+      request_(std::move(request)),
+      command_(std::move(command)),
+      cases_digest_(digest_of_cases(deck)),
+      console_(console),
+      table_(deck) {
+  is_done_ = launch.world().from_root([&] {
+    results_ = check_output(request_, deck, cases_digest_).value_or(Results{});
+    std::string is_done(deck.cases.size(), '0');
+    places_.resize(deck.cases.size());
+    for (std::size_t place = 0; place < results_.records.size(); ++place) {
+      const auto number = static_cast<std::size_t>(results_.records[place].number_in_deck);
+      if (number >= is_done.size())
+        throw InputError(results_.path + ": it has more cases than the deck");
+      is_done[number] = '1';
+      places_[number] = place;
+    }
+    return is_done;
+  });
+  results_.path = launch.world().broadcast(results_.path);
+}
+
+const Record& Ledger::earlier(std::size_t number) const {
+  return results_.records[places_[number]];
+}
+
+void Ledger::require_same_problem(std::size_t number, const Trial& trial) const {
+  launch_.world().on_root([&] {
+    if (earlier(number).text("problem_digest") == to_hex(trial.problem_digest())) return;
+    throw InputError(
+        fmt::format("{}: cannot resume it, since it was started with different values in {}",
+                    results_.path, trial.problem().data()));
+  });
+}
+
+void Ledger::open() {
+  if (file_) return;
+  const Group& world = launch_.world();
+  Attributes provenance = launch_.provenance();
+  const StopLater hold;
+  const bool resumes = !results_.path.empty();
+  if (!resumes) results_.path = world.from_root([&] { return claim_output(request_, deck_); });
+  file_.emplace(world.comm(), results_.path);
+  world.on_root([&] {
+    if (resumes) return file_->take_over();
+    provenance.set("deck", deck_.text);
+    provenance.set("command", command_);
+    provenance.set("cases", std::ssize(deck_.cases));
+    provenance.set("cases_digest", cases_digest_);
+    file_->create(results_.provenance = provenance);
+  });
+  if (world.is_root())
+    set_last_words(fmt::format(
+        "\nminiapp: stopped by a signal. Finished cases are in {}; add --resume to go on.\n",
+        results_.path));
+  if (resumes)
+    console_.print(fmt::format("Resuming {}, which has {} of {}.\n", results_.path,
+                               results_.records.size(), counted(std::ssize(deck_.cases), "case")));
+}
+
+void Ledger::add(std::size_t number, Measurement measurement) {
+  const Region region("write");
+  measurement.record.number_in_deck = static_cast<Index>(number);
+  {
+    const StopLater hold;
+    file_->write(measurement.record, *deck_.cases[number].problem, measurement.arrays,
+                 measurement.owns_arrays);
+  }
+  if (launch_.world().is_root()) show(results_.records.emplace_back(std::move(measurement.record)));
+}
+
+void Ledger::recall(std::size_t number) {
+  if (launch_.world().is_root()) show(earlier(number));
+}
+
+void Ledger::show(const Record& record) {
+  all_within_bounds_ = all_within_bounds_ && record.integer("broke_bound") == 0;
+  console_.print(table_.row(record));
+}
+
+void Ledger::close() {
+  open();
+  const StopLater hold;
+  launch_.world().on_root([&] { file_->mark_complete(); });
+  all_within_bounds_ = !launch_.world().any(!all_within_bounds_);
+  std::sort(results_.records.begin(), results_.records.end(),
+            [](const Record& a, const Record& b) { return a.number_in_deck < b.number_in_deck; });
+  console_.print(table_.legend() + fmt::format("Wrote {} to {}\n",
+                                               counted(std::ssize(deck_.cases), "case"),
+                                               results_.path));
+}
+
+}  // namespace miniapp

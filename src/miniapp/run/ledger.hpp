@@ -1,0 +1,57 @@
+#pragma once
+// Where finished cases go: the result file, and the user's screen.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "miniapp/report/console.hpp"
+#include "miniapp/report/table.hpp"
+#include "miniapp/run/launch.hpp"
+#include "miniapp/run/measure.hpp"
+#include "miniapp/run/output_path.hpp"
+
+namespace miniapp {
+
+/// All methods that change it are collective.
+class Ledger {
+ public:
+  /// Checks the output request, and reads the file to resume. Writes nothing yet.
+  Ledger(const Launch& launch, const Deck& deck, OutputRequest request, std::string command,
+         report::Console& console);
+
+  /// Whether an earlier job finished the case.
+  [[nodiscard]] bool has(std::size_t number) const { return is_done_[number] != '0'; }
+  /// Throws InputError unless a case that an earlier job finished had the same operands.
+  void require_same_problem(std::size_t number, const Trial& trial) const;
+
+  /// Creates or takes over the file, unless that has been done.
+  void open();
+  void add(std::size_t number, Measurement measurement);
+  /// Prints a case that an earlier job finished.
+  void recall(std::size_t number);
+  void close();
+
+  [[nodiscard]] bool all_within_bounds() const { return all_within_bounds_; }
+  /// On rank 0.
+  [[nodiscard]] const Results& results() const { return results_; }
+
+ private:
+  void show(const Record& record);
+  [[nodiscard]] const Record& earlier(std::size_t number) const;
+
+  const Launch& launch_;
+  const Deck& deck_;
+  OutputRequest request_;
+  std::string command_;
+  std::string cases_digest_;
+  report::Console& console_;
+  report::Table table_;
+  Results results_;
+  std::string is_done_;
+  std::vector<std::size_t> places_;  // of the earlier job's cases in results_
+  std::optional<h5::ResultFile> file_;
+  bool all_within_bounds_ = true;
+};
+
+}  // namespace miniapp

@@ -1,0 +1,198 @@
+#include "miniapp/run/measure.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "miniapp/kernels/runtime.hpp"
+#include "miniapp/run/memory.hpp"
+
+namespace miniapp {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// The errors of the elements that one rank owns.
+struct Errors {
+  // Of the element with the most ulps.
+  double ulps = -1;
+  Index index = 0;
+  double error = 0;
+  double limit = 0;
+
+  double largest_share = 0;
+  double broken = 0;
+  double overflowed = 0;
+  // Sums over the finite elements.
+  double all_errors = 0;
+  double all_limits = 0;
+  double all_sizes = 0;
+  double all_magnitudes = 0;
+
+  void add(Index at, const judge::Assessment& found, double exact, double magnitude,
+           const judge::Format& format) {
+    using Outcome = judge::Assessment::Outcome;
+    const double in_ulps =
+        found.error == 0 || std::isinf(found.error) ? found.error : found.error / format.ulp(exact);
+    if (in_ulps > ulps || (in_ulps == ulps && at < index)) {
+      ulps = in_ulps;
+      index = at;
+      error = found.error;
+      limit = found.limit;
+    }
+    broken += found.outcome == Outcome::beyond ? 1 : 0;
+    overflowed += found.outcome == Outcome::overflowed ? 1 : 0;
+    if (found.outcome != Outcome::overflowed && found.error > largest_share * found.limit)
+      largest_share = found.error / found.limit;
+    if (!std::isfinite(exact)) return;
+    all_errors += found.error;
+    all_limits += found.limit;
+    all_sizes += std::abs(exact);
+    all_magnitudes += std::abs(magnitude);
+  }
+};
+
+double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
+
+void record_errors(const Group& group, const Problem& problem, const Errors& mine, Record& record) {
+  const double ulps = group.max(mine.ulps);
+  const double index = group.min(mine.ulps == ulps ? static_cast<double>(mine.index) : infinity);
+  const bool is_mine = mine.ulps == ulps && static_cast<double>(mine.index) == index;
+  const std::vector<double> most =
+      group.each({is_mine ? mine.error : 0, is_mine ? mine.limit : 0, mine.largest_share}, MPI_MAX);
+  const std::vector<double> sums =
+      group.each({mine.broken, mine.overflowed, mine.all_errors, mine.all_limits, mine.all_sizes,
+                  mine.all_magnitudes},
+                 MPI_SUM);
+  record.set("max_ulps", std::max(ulps, 0.0));
+  if (has_matrices(problem.kernel) && ulps >= 0)
+    record.set("worst_at", coordinates_of(static_cast<Index>(index), problem.result_shape()));
+  record.set("error", most[0]);
+  record.set("bound", most[1]);
+  record.set("bound_share", ratio(most[0], most[1]));
+  record.set("max_bound_share", most[2]);
+  record.set("broke_bound", static_cast<Index>(sums[0]));
+  record.set("overflowed", static_cast<Index>(sums[1]));
+  record.set("relative_error", ratio(sums[2], sums[4]));
+  record.set("relative_bound", ratio(sums[3], sums[4]));
+  record.set("condition", sums[5] == 0 ? 1 : sums[5] / sums[4]);
+}
+
+void verify(const Trial& trial, const Case& task, const Reference& reference, const Tensor& result,
+            Measurement& out) {
+  const Region region("verify");
+  const Problem& problem = trial.problem();
+  const judge::Format format = judge::Format::of(problem.precision);
+  const judge::Tolerance tolerance =
+      task.mode == Mode::exact ? judge::Tolerance::none(problem)
+                               : judge::Tolerance(problem, format, error_bound(task.mode, problem),
+                                                  reference.extremes, !is_reproducible(task.mode));
+  // `compare` needs each element's bound where the bits may differ.
+  double* bounds = nullptr;
+  if (task.store && !is_reproducible(task.mode)) {
+    trial.group().together([&] {
+      bounds = (out.arrays["result_bound"] = allocate("bounds", result.block, Precision::f64))
+                   .data<double>();
+    });
+  }
+  Errors errors;
+  const Triple& count = result.block.count;
+  const bool takes_part = trial.share().owns_result && result.block.size() > 0;
+  for (Index item = 0, offset = 0; takes_part && item < count[0]; ++item) {
+    for (Index i = 0; i < count[1]; ++i) {
+      for (Index j = 0; j < count[2]; ++j, ++offset) {
+        const double value =
+            result.value(item * result.strides[0] + i * result.strides[1] + j * result.strides[2]);
+        const double exact = reference.exact.value(offset);
+        const double magnitude = reference.magnitude.value(offset);
+        const judge::Assessment found = tolerance.assess(value, exact, magnitude);
+        errors.add(result.block.index_of(item, i, j), found, exact, magnitude, format);
+        if (bounds != nullptr)
+          bounds[offset] =
+              found.outcome == judge::Assessment::Outcome::overflowed ? infinity : found.limit;
+      }
+    }
+  }
+  record_errors(trial.group(), problem, errors, out.record);
+  out.record.set("exact_digest", to_hex(reference.digest));
+  if (problem.integral && problem.integral->true_value)
+    out.record.set("method_error", reference.exact.value() - *problem.integral->true_value);
+}
+
+void record_timings(const Trial& trial, const Case& task, const std::vector<Timing>& timings,
+                    Record& record) {
+  const Group& group = trial.group();
+  for (const Timing& timing : timings) {
+    record.series["seconds"].push_back(timing.seconds);
+    record.series["communication_seconds"].push_back(timing.communication_seconds);
+  }
+  record.set("ranks", Index{group.size()});
+  record.set("threads", static_cast<Index>(group.max(threads_of(task.backend))));
+  record.set("messages", timings.back().messages);
+  record.set("message_bytes", timings.back().bytes);
+  record.set("peak_bytes", static_cast<Index>(group.max(static_cast<double>(peak_bytes()))));
+  const Problem& problem = trial.problem();
+  if (has_matrices(problem.kernel) && is_reproducible(task.mode)) {
+    record.set("fallback_share", ratio(static_cast<double>(timings.back().fallbacks),
+                                       static_cast<double>(size_of(problem.result_shape()))));
+  }
+  if (is_device(task.backend)) {
+    record.set("upload_seconds", group.max(trial.upload_seconds()));
+    record.set("download_seconds", group.max(trial.download_seconds()));
+  }
+}
+
+}  // namespace
+
+Record describe(const Case& task) {
+  const Problem& problem = *task.problem;
+  Record record;
+  record.set("kernel", name_of(problem.kernel));
+  record.set("sum", name_of(task.mode));
+  record.set("precision", name_of(problem.precision));
+  record.set("backend", name_of(task.backend));
+  record.set("layout", name_of(task.layout));
+  record.set("reproducible", Index{is_reproducible(task.mode) ? 1 : 0});
+  record.set("problem", problem.description());
+  record.set("data", problem.data());
+  record.set("sizes", problem.sizes());
+  record.set("terms", problem.terms());
+  record.set("n", problem.n);
+  if (has_matrices(problem.kernel)) record.set("m", problem.m);
+  if (problem.kernel == Kernel::gemm) record.set("k", problem.k);
+  if (problem.batch) record.set("batch", *problem.batch);
+  if (!problem.integral) record.set("seed", static_cast<Index>(problem.seed));
+  if (problem.integral && problem.integral->true_value)
+    record.set("integral", *problem.integral->true_value);
+
+  const auto size = [](Triple extents) {
+    return static_cast<double>(Block::all_of(extents).size());
+  };
+  if (problem.kernel == Kernel::gemm) {
+    record.set("work", 2 * size(problem.result_extents()) * static_cast<double>(problem.k));
+    record.set("rate_unit", "GFLOP/s");
+  } else {
+    record.set("work", problem.integral ? static_cast<double>(problem.n)
+                                        : (size(problem.a_extents()) + size(problem.b_extents())) *
+                                              bytes_of(problem.precision));
+    record.set("rate_unit", problem.integral ? "Gpoint/s" : "GB/s");
+  }
+  return record;
+}
+
+Measurement measure(Trial& trial, const Case& task, const std::vector<Timing>& timings,
+                    const Reference* reference) {
+  const Problem& problem = trial.problem();
+  Measurement out{describe(task), {}, trial.share().owns_result};
+  const Tensor result = trial.result();
+  out.record.set("digest", to_hex(trial.digest_of_result(result)));
+  out.record.set("problem_digest", to_hex(trial.problem_digest()));
+  if (!has_matrices(problem.kernel)) out.record.set("value", result.value());
+  if (problem.integral && problem.integral->true_value)
+    out.record.set("total_error", result.value() - *problem.integral->true_value);
+  if (task.store) out.arrays["result"] = result;
+  if (task.verify) verify(trial, task, *reference, result, out);
+  record_timings(trial, task, timings, out.record);
+  return out;
+}
+
+}  // namespace miniapp

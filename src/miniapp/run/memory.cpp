@@ -1,0 +1,136 @@
+#include "miniapp/run/memory.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include "miniapp/kernels/partition.hpp"
+#include "miniapp/kernels/runtime.hpp"
+#include "miniapp/model/errors.hpp"
+#include "miniapp/report/units.hpp"
+#include "miniapp/run/system_file.hpp"
+
+namespace miniapp {
+namespace {
+
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+/// Batch systems and containers limit a job through its control group, or one above it.
+double control_group_limit() {
+  double limit = unlimited;
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool is_unified = line.starts_with("0::");
+    if (!is_unified && line.find(":memory:") == std::string::npos) continue;
+    const std::filesystem::path root = is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    for (std::filesystem::path group = line.substr(line.find('/') + 1);;
+         group = group.parent_path()) {
+      limit = std::min(
+          limit,
+          read_system_number(root / group / (is_unified ? "memory.max" : "memory.limit_in_bytes"))
+              .value_or(unlimited));
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return limit;
+}
+
+double address_space_left() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
+  return static_cast<double>(limit.rlim_cur) -
+         1024 * read_system_number("/proc/self/status", "VmSize:").value_or(0);
+}
+
+/// Packed panels and waiting sums. They stop growing at a block of outputs.
+double workspace_bytes(const Case& task, const Share& share) {
+  if (!has_matrices(task.problem->kernel)) return 0;
+  const auto outputs = static_cast<double>(share.result.size());
+  const auto terms = static_cast<double>(task.problem->terms());
+  const double per_sum = 24;
+  if (task.problem->kernel == Kernel::matvec)
+    return is_device(task.backend) ? 2 * per_sum * outputs * (1 + terms / 512) : 0;
+  if (is_device(task.backend))
+    return std::min(outputs, 0x1p23) * (12 + per_sum * std::log2(1 + terms / 128));
+  const auto edges = static_cast<double>(std::min<Index>(share.result.count[1], 1024) +
+                                         std::min<Index>(share.result.count[2], 1024));
+  return 16 * edges * std::min(terms, 1024.0) +
+         std::min(outputs, 0x1p20) * per_sum * std::log2(1 + terms / 1024);
+}
+
+}  // namespace
+
+Footprint footprint_of(const Deck& deck, const Case& task, int rank, int ranks) {
+  const Problem& problem = *task.problem;
+  const Share share = share_of(problem, rank, ranks);
+  const auto bytes = [&](const Block& block) {
+    return static_cast<double>(block.size()) * bytes_of(problem.precision);
+  };
+  const double operands = bytes(share.a) + bytes(share.b);
+  const double result = bytes(share.result);
+  // Verifying keeps the exact result and the magnitudes, sets the operands' signs aside, and may
+  // store bounds.
+  const double references =
+      task.verify
+          ? 2 * result +
+                (is_reproducible(task.mode) ? 0 : 8 * static_cast<double>(share.result.size()))
+          : 0;
+  const double working =
+      operands * (task.verify ? 1.04 : 1) + result + workspace_bytes(task, share);
+  Footprint footprint{working + references, 0};
+  if (is_device(task.backend))
+    footprint = {result + references + (problem.a.array || problem.b.array ? operands : 0),
+                 working + result};
+  if (!deck.judged.empty() && rank == 0) {
+    // Rank 0 judges alone, perhaps in f64, with the whole of every array.
+    const Share whole = share_of(problem, 0, 1);
+    const double judging =
+        8 * static_cast<double>(whole.a.size() + whole.b.size() + 6 * whole.result.size());
+    footprint = {std::max(footprint.host, judging),
+                 is_device(task.backend) ? std::max(footprint.device, judging) : 0};
+  }
+  return footprint;
+}
+
+void require_memory(const Launch& launch, const Deck& deck) {
+  const Group& world = launch.world();
+  std::vector<double> mine;
+  std::vector<double> on_device;
+  for (const Case& task : deck.cases) {
+    const Footprint footprint = footprint_of(deck, task, world.rank(), world.size());
+    mine.push_back(footprint.host);
+    on_device.push_back(footprint.device);
+  }
+  const std::vector<double> on_node = launch.node().each(mine, MPI_SUM);
+  const double node_room =
+      std::min(1024 * read_system_number("/proc/meminfo", "MemAvailable:").value_or(unlimited),
+               control_group_limit());
+  const double rank_room = address_space_left();
+  const double device_room = device_facts().free_bytes / ranks_on_my_device(launch.node());
+  world.together([&] {
+    for (std::size_t i = 0; i < mine.size(); ++i) {
+      const auto require = [&](double needed, double room, const std::string& where) {
+        if (needed <= room) return;
+        throw InputError(fmt::format(
+            "{}: {} needs {} of memory {}, and {} is available. Use smaller sizes, or more nodes",
+            deck.path, deck.cases[i].problem->description(), report::bytes_text(needed), where,
+            report::bytes_text(room)));
+      };
+      require(on_node[i], node_room, "on a node with " + counted(launch.node().size(), "rank"));
+      require(mine[i], rank_room, "for one rank under `ulimit -v`");
+      require(on_device[i], device_room, "on a rank's GPU");
+    }
+  });
+}
+
+Index peak_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return Index{usage.ru_maxrss} * 1024;
+}
+
+}  // namespace miniapp

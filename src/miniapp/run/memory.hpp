@@ -1,0 +1,25 @@
+#pragma once
+// What a deck will need, and whether the machine has it.
+
+#include <string>
+
+#include "miniapp/model/problem.hpp"
+#include "miniapp/run/launch.hpp"
+
+namespace miniapp {
+
+struct Footprint {
+  double host = 0;
+  double device = 0;
+};
+
+/// The bytes that one rank holds at the peak of a case.
+Footprint footprint_of(const Deck& deck, const Case& task, int rank, int ranks);
+
+/// Collective. Throws InputError, with the numbers, if some node or device cannot hold some case.
+void require_memory(const Launch& launch, const Deck& deck);
+
+/// The most that this process has had in memory.
+Index peak_bytes();
+
+}  // namespace miniapp

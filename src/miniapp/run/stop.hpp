@@ -1,0 +1,23 @@
+#pragma once
+// Ends the process at once on SIGTERM, SIGUSR1, SIGINT or SIGHUP, with status 128 + the signal.
+// The result file is closed and whole except while a case is being written, so only that waits.
+
+#include <string>
+
+namespace miniapp {
+
+void stop_on_signals();
+
+/// What to print when stopped.
+void set_last_words(const std::string& message);
+
+/// Holds a stop back for as long as it lives.
+class StopLater {
+ public:
+  StopLater();
+  ~StopLater();
+  StopLater(const StopLater&) = delete;
+  StopLater& operator=(const StopLater&) = delete;
+};
+
+}  // namespace miniapp
