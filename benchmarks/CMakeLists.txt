@@ -1,0 +1,25 @@
+if(Kokkos_ENABLE_HIP)
+  message(STATUS "samesum: the benchmarks have no yardstick on HIP; time the blas mode of a deck")
+  return()
+endif()
+
+find_package(benchmark REQUIRED)
+
+add_library(benchmarks_with_kokkos OBJECT device_studies.cpp integrals.cpp)
+target_link_libraries(benchmarks_with_kokkos PRIVATE miniapp_kernel_options benchmark::benchmark)
+
+add_executable(samesum_benchmarks main.cpp vendor.cpp)
+target_link_libraries(samesum_benchmarks PRIVATE benchmarks_with_kokkos miniapp_formula
+  benchmark::benchmark)
+set_target_properties(samesum_benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(Kokkos_ENABLE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  target_compile_definitions(samesum_benchmarks PRIVATE BENCH_CUBLAS)
+  target_link_libraries(samesum_benchmarks PRIVATE CUDA::cublas)
+else()
+  find_package(BLAS REQUIRED)
+  find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
+  target_include_directories(samesum_benchmarks SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
+  target_link_libraries(samesum_benchmarks PRIVATE BLAS::BLAS)
+endif()

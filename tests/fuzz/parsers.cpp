@@ -1,0 +1,56 @@
+// Any input must be read, or refused with an InputError. The first byte picks the parser.
+
+#include <cstdint>
+#include <string>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "miniapp/arrays/formats.hpp"
+#include "miniapp/arrays/load.hpp"
+#include "miniapp/deck/deck.hpp"
+#include "miniapp/formula/parser.hpp"
+#include "miniapp/h5/handle.hpp"
+
+namespace miniapp {
+namespace {
+
+void read_start(const Array& array) {
+  const Index count = std::min<Index>(size_of(array.shape), 1000);
+  arrays::values_of(array, size_of(array.shape) - count, count);
+  if (array.half_units) arrays::values_of(*array.half_units, 0, count);
+}
+
+void parse_npy(const std::string& bytes) {
+  static const int file = memfd_create("npy", 0);
+  const std::string whole = "\x93NUMPY" + bytes;
+  if (ftruncate(file, 0) != 0 || pwrite(file, whole.data(), whole.size(), 0) < 0) std::abort();
+  read_start(*arrays::open({"/proc/self/fd/" + std::to_string(file)}));
+}
+
+void parse(char kind, const std::string& text) {
+  const arrays::Request request{"", {}, arrays::DecimalMark::detect, text.size() % 2 == 0};
+  if (kind == 't') read_start(*arrays::parse_text(text, request));
+  if (kind == 'm') read_start(*arrays::parse_matrix_market(text, request));
+  if (kind == 'n') parse_npy(text);
+  if (kind == 'f') formula::parse(text);
+  // A deck that names a file would open whatever the fuzzer spelt.
+  if (kind == 'd' && lower_case(text).find("file") == std::string::npos &&
+      text.find_first_of(std::string("\\\0", 2)) == std::string::npos) {
+    deck::parse("deck.yaml", text);
+  }
+}
+
+}  // namespace
+}  // namespace miniapp
+
+// NOLINTNEXTLINE(readability-identifier-naming): the name is libFuzzer's.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  miniapp::h5::start();
+  try {
+    if (size > 0) miniapp::parse(static_cast<char>(data[0]), {data + 1, data + size});
+  } catch (const miniapp::InputError&) {
+    return 0;
+  }
+  return 0;
+}

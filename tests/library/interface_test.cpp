@@ -1,0 +1,110 @@
+// The templates as a caller writes them.
+
+#include "samesum/samesum.hpp"
+#include "support/harness.hpp"
+
+namespace test {
+namespace interface {
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+template <class Data, class Layout = Kokkos::LayoutRight>
+using View = Kokkos::View<Data, Layout, Kokkos::HostSpace>;
+
+struct Alternating {
+  KOKKOS_FUNCTION samesum::Product<double> operator()(Index i) const {
+    return {i % 2 == 0 ? 0.1 : -0.1, static_cast<double>(i)};
+  }
+};
+
+TEST(Interface, ReduceTakesAnyFunctorOnTheDefaultSpace) {
+  EXPECT_EQ(samesum::reduce(Kokkos::DefaultExecutionSpace(), 100'000, Alternating{}),
+            -0.1 * 50'000);
+}
+
+TEST(Interface, SubviewsOfEitherLayout) {
+  const View<double**, Kokkos::LayoutLeft> a("a", 5, 7);
+  const View<double**> c("c", 4, 4);
+  for (int i = 0; i < 35; ++i) a(i % 5, i / 5) = i;
+  const auto top = Kokkos::subview(a, std::pair(0, 2), std::pair(1, 4));
+  const auto middle = Kokkos::subview(a, std::pair(1, 4), std::pair(2, 4));
+  EXPECT_EQ(samesum::gemm(Host(), top, middle, Kokkos::subview(c, std::pair(1, 3), std::pair(1, 3)),
+                          samesum::pairwise),
+            0);
+  EXPECT_EQ(c(2, 2), 6 * 16 + 11 * 17 + 16 * 18);
+  EXPECT_EQ(c(3, 3), 0);
+  EXPECT_EQ(samesum::sum(Host(), Kokkos::subview(a, 1, Kokkos::ALL), samesum::pairwise), 112);
+}
+
+TEST(Interface, MismatchedShapesAreRefusedWithTheNumbers) {
+  try {
+    samesum::gemm(Host(), View<double**>("a", 2, 3), View<double**>("b", 4, 5),
+                  View<double**>("c", 2, 5), samesum::pairwise);
+    ADD_FAILURE();
+  } catch (const std::invalid_argument& error) {
+    EXPECT_STREQ(error.what(), "samesum::gemm: cannot multiply 2 x 3 by 4 x 5 into 2 x 5");
+  }
+  EXPECT_THROW(
+      samesum::dot(Host(), View<double*>("x", 2), View<double*>("y", 3), samesum::pairwise),
+      std::invalid_argument);
+  EXPECT_THROW(samesum::reduce(Host(), -1, Alternating{}), std::invalid_argument);
+}
+
+struct Identity {
+  KOKKOS_FUNCTION float operator()(float x) const { return x; }
+};
+
+// Too far out to reach by integrating, in a test.
+TEST(Interface, MidpointsRoundOnceAtAnyIndex) {
+  const samesum::detail::Midpoints<float, Identity> points({}, 0, 0x1p62F, Index{1} << 62);
+  Random random(1);
+  for (int trial = 0; trial < 4000; ++trial) {
+    const Index size = Index{1} << between(random, 20, 60);
+    // Ties are multiples of half an ulp.
+    const Index row =
+        (size + between(random, -4, 4) * std::max<Index>(size >> 24, 128) - trial % 2 * 128) / 128 *
+        128;
+    for (int lane = 0; lane < 128; lane += decltype(points)::batch) {
+      float values[decltype(points)::batch];
+      points.evaluate(row, lane, values);
+      for (int i = 0; i < decltype(points)::batch; ++i) {
+        oracle::Real middle(0.5, 80);
+        mpfr_add_si(middle.get(), middle.get(), row + lane + i, MPFR_RNDN);
+        ASSERT_EQ(values[i], middle.rounded<float>()) << row + lane + i;
+        ASSERT_EQ(points(row + lane + i), values[i]);
+      }
+    }
+  }
+  EXPECT_THROW(samesum::integrate(Host(), Identity{}, 0.0F, 1.0F, 0, samesum::pairwise),
+               std::invalid_argument);
+}
+
+template <class Sum>
+struct AddAll {
+  Kokkos::View<double*> values;
+
+  KOKKOS_FUNCTION void operator()(Index i, Sum& sum) const {
+    sum += values(i);
+    if constexpr (!std::is_same_v<Sum, double>) sum -= 0.5;
+  }
+};
+
+TEST(Interface, TheDropInReducerIsExact) {
+  Random random(2);
+  for (const int spread : {0, 60, 1000}) {
+    Terms<double> terms{random_values<double>(random, 50'001, -spread, spread)};
+    const Kokkos::View<double*> values("values", terms.a.size());
+    Kokkos::deep_copy(values, View<double*>(terms.a.data(), terms.a.size()));
+    double result = 0;
+    Kokkos::parallel_reduce("test", values.extent(0), AddAll<double>{values},
+                            samesum::ExactSum(result));
+    EXPECT_TRUE(same_bits(result, oracle::exact_sum(terms)));
+    terms.a.resize(2 * terms.a.size(), -0.5);
+    Kokkos::parallel_reduce("test", values.extent(0),
+                            AddAll<samesum::ExactAccumulator<double>>{values},
+                            samesum::ExactSum(result));
+    EXPECT_TRUE(same_bits(result, oracle::exact_sum(terms)));
+  }
+}
+
+}  // namespace interface
+}  // namespace test

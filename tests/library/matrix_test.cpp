@@ -1,0 +1,165 @@
+#include "support/products.hpp"
+
+namespace test {
+namespace {
+
+template <class T>
+class Matrix : public testing::Test {};
+TYPED_TEST_SUITE(Matrix, Precisions, );
+
+template <class T>
+void expect_all_modes(Random& random, const Product<T>& product) {
+  for (const Mode mode : {Mode::naive, Mode::pairwise, Mode::kahan, Mode::doubled, Mode::exact}) {
+    const std::vector<T> expected = product.expected(mode);
+    for (const Target target : all_targets()) {
+      // Threads may share a long row of a naive matvec.
+      if (mode == Mode::naive && target.backend != Backend::serial &&
+          product.kernel == Kernel::matvec && product.k > 1000)
+        continue;
+      for (int way = 0; way < 2; ++way) {
+        EXPECT_TRUE(
+            same_bits(run_product(target, mode, product, random_way<T>(random)).values, expected))
+            << describe(target, mode) << ", " << product.shape();
+      }
+    }
+  }
+}
+
+TYPED_TEST(Matrix, MatvecFollowsTheOrderAroundEveryBlockSize) {
+  Random random(1);
+  for (Index block = 1; block <= 8192; block *= 2) {
+    for (const Index size : {block - 1, block, block + 1}) {
+      expect_all_modes(random, Product<TypeParam>::normal(random, Kernel::matvec, 1,
+                                                          between(random, 1, 19), 1, size, 6));
+      expect_all_modes(random, Product<TypeParam>::normal(random, Kernel::matvec, 1, size, 1,
+                                                          between(random, 1, 19), 6));
+    }
+  }
+}
+
+TYPED_TEST(Matrix, MatvecWithFewLongRows) {
+  Random random(2);
+  for (const Index rows : {1, 3})
+    expect_all_modes(random,
+                     Product<TypeParam>::normal(random, Kernel::matvec, 1, rows, 1, 100'003));
+}
+
+TYPED_TEST(Matrix, GemmFollowsTheOrderAroundEveryBlockSize) {
+  Random random(3);
+  const auto few = [&] { return between(random, 1, 7); };
+  for (Index block = 1; block <= 2048; block *= 2) {
+    for (const Index size : {block - 1, block, block + 1}) {
+      expect_all_modes(random,
+                       Product<TypeParam>::normal(random, Kernel::gemm, 1, few(), few(), size, 6));
+      if (block > 1024) continue;
+      expect_all_modes(random,
+                       Product<TypeParam>::normal(random, Kernel::gemm, 1, size, few(), few(), 6));
+      expect_all_modes(random,
+                       Product<TypeParam>::normal(random, Kernel::gemm, 1, few(), size, few(), 6));
+    }
+  }
+}
+
+TYPED_TEST(Matrix, GemmLargeEnoughForEveryThread) {
+  Random random(4);
+  expect_all_modes(random, Product<TypeParam>::normal(random, Kernel::gemm, 1, 101, 67, 131));
+  expect_all_modes(random, Product<TypeParam>::normal(random, Kernel::gemm, 1, 5, 113, 1229));
+}
+
+TYPED_TEST(Matrix, BatchesEqualTheirItems) {
+  Random random(5);
+  for (const Kernel kernel : {Kernel::matvec, Kernel::gemm}) {
+    for (const Index batch : {0, 2, 7})
+      expect_all_modes(random, Product<TypeParam>::normal(random, kernel, batch, 23, 11, 307));
+    expect_all_modes(random, Product<TypeParam>::normal(
+                                 random, kernel, kernel == Kernel::gemm ? 31 : 1009, 3, 2, 5));
+  }
+}
+
+TYPED_TEST(Matrix, BlockSizesChangeNoBits) {
+  Random random(6);
+  auto product = Product<TypeParam>::normal(random, Kernel::gemm, 1, 37, 29, 1099, 6);
+  for (const bool cancels : {false, true}) {
+    if (cancels) make_cancelling(product);
+    for (const Mode mode : {Mode::naive, Mode::pairwise, Mode::kahan, Mode::doubled, Mode::exact}) {
+      const auto expected = product.expected(mode);
+      for (int trial = 0; trial < (cancels ? 2 : 6); ++trial) {
+        auto way = random_way<TypeParam>(random);
+        const Index slab = Index{64} << between(random, 0, 5);
+        way.call.blocking = {slab, between(random, 1, 40), slab << between(random, 0, 2),
+                             between(random, 9, 40), between(random, 9, 40)};
+        for (const Target target : all_targets())
+          EXPECT_TRUE(same_bits(run_product(target, mode, product, way).values, expected))
+              << describe(target, mode);
+      }
+    }
+  }
+}
+
+TYPED_TEST(Matrix, InvalidBlockSizesAreRefused) {
+  Way<TypeParam> way;
+  way.call.blocking = {96, 96, 1024, 64, 64};
+  EXPECT_THROW(run_product(all_targets()[0], Mode::exact,
+                           Product<TypeParam>{Kernel::gemm, 1, 1, 1, 1, {2}, {3}}, way),
+               std::invalid_argument);
+}
+
+TYPED_TEST(Matrix, AlphaAndBetaRoundAsDocumented) {
+  using T = TypeParam;
+  Random random(7);
+  for (const Kernel kernel : {Kernel::matvec, Kernel::gemm}) {
+    auto product = Product<T>::normal(random, kernel, 1, 29, 31, 77);
+    make_cancelling(product);  // Outputs that fall back must still see the old values.
+    for (const Mode mode : reproducible_modes) {
+      for (const T beta : {T{0}, T{-0.3}}) {
+        auto way = random_way<T>(random);
+        way.call.alpha = T{1.7};
+        way.call.beta = beta;
+        if (beta != 0) way.before = random_values<T>(random, product.m * product.n);
+        std::vector<T> expected = product.expected(mode);
+        for (std::size_t i = 0; i < expected.size(); ++i)
+          expected[i] = std::fma(T{1.7}, expected[i], beta == 0 ? 0 : beta * way.before[i]);
+        for (const Target target : all_targets())
+          EXPECT_TRUE(same_bits(run_product(target, mode, product, way).values, expected))
+              << describe(target, mode);
+      }
+    }
+  }
+}
+
+TYPED_TEST(Matrix, AlphaZeroReadsNoOperand) {
+  using T = TypeParam;
+  const T nan = std::numeric_limits<T>::quiet_NaN();
+  Way<T> way;
+  way.call.alpha = 0;
+  way.call.beta = 2;
+  way.before = {21};
+  for (const Kernel kernel : {Kernel::matvec, Kernel::gemm}) {
+    for (const Target target : all_targets())
+      EXPECT_EQ(run_product(target, Mode::exact, Product<T>{kernel, 1, 1, 1, 1, {nan}, {nan}}, way)
+                    .values[0],
+                42);
+  }
+}
+
+// Small integers make every order exact.
+TYPED_TEST(Matrix, BlasIsRightInEveryLayout) {
+  if (!has_blas()) GTEST_SKIP() << "Kokkos Kernels is not built in";
+  Random random(8);
+  for (int trial = 0; trial < 80; ++trial) {
+    auto product = Product<TypeParam>::normal(
+        random, trial % 2 == 0 ? Kernel::gemm : Kernel::matvec, between(random, 1, 2),
+        between(random, 0, 9), between(random, 0, 9), between(random, 0, 9));
+    for (auto* values : {&product.a, &product.b}) {
+      for (TypeParam& x : *values) x = static_cast<TypeParam>(between(random, -9, 9));
+    }
+    for (const Backend backend : built_backends()) {
+      EXPECT_EQ(run_product({backend}, Mode::blas, product, random_way<TypeParam>(random)).values,
+                product.expected(Mode::exact))
+          << product.shape();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace test

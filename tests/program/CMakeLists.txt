@@ -1,0 +1,25 @@
+# These run the program as a user would, and read its files with h5py.
+cmake_minimum_required(VERSION 3.25)
+
+function(has_test_modules result python)
+  execute_process(COMMAND ${python} -c "import h5py, pytest, scipy" RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(SAMESUM_PYTHON python3 VALIDATOR has_test_modules
+  DOC "A Python with h5py, pytest and scipy" REQUIRED)
+
+add_library(fake_nvml SHARED fake_nvml.cpp)
+add_executable(unit_tests ../support/main.cpp judge_test.cpp study_test.cpp)
+target_link_libraries(unit_tests PRIVATE test_support miniapp_run miniapp_arrays)
+target_compile_definitions(unit_tests PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
+add_dependencies(unit_tests fake_nvml)
+add_samesum_test(program.units 2 unit_tests)
+
+list(APPEND environment MINIAPP=$<TARGET_FILE:miniapp> MPIEXEC=${MPIEXEC_EXECUTABLE}
+  SAMESUM_BUILD=${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=1)
+foreach(topic bad_input compare decks faults files judge large launch library_users report text)
+  add_samesum_test(program.${topic} 2 ${SAMESUM_PYTHON} -m pytest -q -rs -p no:cacheprovider
+    ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+endforeach()

@@ -1,0 +1,82 @@
+"""miniapp compare as a gate."""
+
+import shutil
+
+import h5py
+import numpy as np
+from conftest import ROOT, Bench
+
+DECK = "kernel: [dot, matvec] | m: 3 | n: 200000 | sum: [naive, kahan] | precision: f32"
+
+
+def two_runs(bench: Bench, text: str, *changes: str) -> None:
+    bench.run(bench.deck(text), "-o", "a.h5")
+    bench.run("deck.yaml", "-o", "b.h5", *changes, ranks=3)
+
+
+def test_runs_on_different_ranks_and_layouts_agree(bench: Bench) -> None:
+    two_runs(bench, DECK, "--set", "layout=left")
+    output = bench.run("compare", "a.h5", "b.h5", ranks=2).stdout
+    assert output.count("kahan [") == 2 and output.count("time B/A") == 4
+    assert "within bounds, up to" in output and "0 different" in output
+
+
+def test_one_changed_bit_fails_with_its_coordinates(bench: Bench) -> None:
+    two_runs(bench, DECK)
+    with h5py.File(bench.folder / "b.h5", "r+") as file:
+        result = file["cases/000003/result"]
+        result[2] = np.nextafter(result[2], np.float32("inf"))
+        file.attrs["compiler"] = "Other 1.0"
+    output = bench.run("compare", "a.h5", "b.h5", status=1).stdout
+    assert "DIFFERENT in 1 of 3" in output and "at (2), counting from 0" in output
+    assert "| Other 1.0" in output
+
+
+def test_a_baseline_beyond_its_bounds_fails(bench: Bench) -> None:
+    two_runs(bench, DECK)
+    with h5py.File(bench.folder / "b.h5", "r+") as file:
+        file["cases/000000/result"][()] += 3 * file["cases/000000"].attrs["bound"]
+    assert "1 different" in bench.run("compare", "a.h5", "b.h5", status=1).stdout
+
+
+def test_digests_serve_without_stored_values(bench: Bench) -> None:
+    two_runs(bench, DECK, "--set", "store=false")
+    assert "same digest" in bench.run("compare", "a.h5", "b.h5").stdout
+    with h5py.File(bench.folder / "b.h5", "r+") as file:
+        file["cases/000001"].attrs["digest"] = "0" * 16
+    assert "DIFFERENT digests" in bench.run("compare", "a.h5", "b.h5", status=1).stdout
+
+
+def test_unpaired_cases_are_listed_and_no_pair_is_a_failure(bench: Bench) -> None:
+    two_runs(bench, "kernel: sum | n: [5, 6]", "--set", "n=[6, 7]")
+    output = bench.run("compare", "a.h5", "b.h5").stdout
+    assert "only in a.h5: sum of normal, 5" in output and "only in b.h5: sum of normal, 7" in output
+    bench.run("deck.yaml", "-o", "c.h5", "--set", "seed=2")
+    assert "No pair" in bench.run("compare", "a.h5", "c.h5", status=1).stdout
+
+
+def test_files_pair_by_their_values(bench: Bench) -> None:
+    for run, name, values in (("a", "x", [1.0, 2]), ("b", "y", [1.0, 2]), ("c", "x", [2.0, 1])):
+        np.save(bench.folder / f"{name}.npy", values)
+        bench.run(bench.deck(f"kernel: sum | a: {{file: {name}.npy}}"), "-o", f"{run}.h5")
+    bench.run("compare", "a.h5", "b.h5")
+    bench.run("compare", "a.h5", "c.h5", status=1)
+
+
+def test_other_files_are_refused(bench: Bench) -> None:
+    bench.output("kernel: sum | n: 1")
+    assert "deck.yaml: cannot read" in bench.run("compare", "out.h5", "deck.yaml", status=2).stderr
+    with h5py.File(bench.folder / "out.h5", "r+") as file:
+        file.attrs["format_version"] = 2
+    assert "its format is 2" in bench.run("compare", "out.h5", "out.h5", status=2).stderr
+
+
+def test_a_file_of_format_1_still_reads_and_agrees(bench: Bench) -> None:
+    """The fixture is never regenerated: later versions must read it as it is."""
+    shutil.copy(ROOT / "tests/program/format-1.h5", bench.folder)
+    with h5py.File(bench.folder / "format-1.h5") as file:
+        bench.run(bench.deck(file.attrs["deck"]), "-o", "today.h5")
+        count = len(file["cases"])
+    output = bench.run("compare", "format-1.h5", "today.h5").stdout
+    assert output.count("time B/A") == count and "Unpaired" not in output
+    assert len(bench.run("report", "format-1.h5", "--csv").stdout.splitlines()) == count + 1

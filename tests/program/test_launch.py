@@ -1,0 +1,83 @@
+"""Threads, cores, terminals and CPUs."""
+
+import os
+import platform
+import pty
+import shutil
+import subprocess
+
+import pytest
+from conftest import MINIAPP, ROOT, Bench, read_cases
+
+CORES = len(os.sched_getaffinity(0))
+FREE = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
+UNBOUND = FREE | {
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
+}
+
+
+@pytest.fixture
+def threaded(bench: Bench) -> Bench:
+    if "openmp" not in bench.run("info").stdout:
+        pytest.skip("Kokkos has no OpenMP back end")
+    return bench
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3])
+def test_ranks_share_the_cores(threaded: Bench, ranks: int) -> None:
+    threaded.run(threaded.deck("kernel: sum | n: 9"), ranks=ranks, env=UNBOUND)
+    assert read_cases(threaded.folder / "deck.h5")[0]["threads"] == max(CORES // ranks, 1)
+
+
+def test_the_users_choice_of_threads_is_obeyed(threaded: Bench) -> None:
+    output = threaded.run("info", env=FREE | {"OMP_NUM_THREADS": str(CORES + 1)}).stdout
+    assert f"{CORES + 1} threads each" in output and "Cores are shared" in output
+    assert f"{CORES} thread" in threaded.run("info", env=FREE | {"OMP_PROC_BIND": "true"}).stdout
+
+
+@pytest.mark.skipif(CORES < 2, reason="needs two cores")
+def test_idle_cores_come_with_the_mend(threaded: Bench) -> None:
+    def bind() -> None:
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+    output = threaded.run("info", env=FREE, preexec_fn=bind).stdout
+    assert "bound to 1 core" in output and "Cores are idle" in output and "--map-by" in output
+
+
+@pytest.mark.parametrize("ranks", [0, 2])
+def test_a_terminal_shows_progress(bench: Bench, ranks: int) -> None:
+    deck = bench.deck("kernel: integrate | integrand: sin(x) | interval: [0, 1] | n: 1e13")
+    screen, terminal = pty.openpty()
+    command = bench.command(deck, ranks=ranks)
+    job = subprocess.Popen(command, cwd=bench.folder, stdout=terminal, stderr=terminal)
+    os.close(terminal)
+    seen = b""
+    try:
+        while b" s)" not in seen:
+            seen += os.read(screen, 1000)
+    finally:
+        job.terminate()
+        job.wait()
+    assert b"case 1 of 1" in seen
+
+
+def test_the_scaling_script_runs_and_compares(threaded: Bench) -> None:
+    deck = threaded.deck("kernel: dot | n: 1e5 | sum: [naive, kahan]")
+    script = [str(ROOT / "scripts/scaling"), deck, "--ranks", "1,2", "--threads", "1,2"]
+    options = ["--weak", "n=50000", "--oversubscribe", "--miniapp", MINIAPP, "--folder", "study"]
+    output = subprocess.check_output(script + options, cwd=threaded.folder, text=True)
+    assert "The digests agree" in output
+    page = (threaded.folder / "study/report.html").read_text()
+    assert "Strong scaling" in page and "Weak scaling" in page and "Digests by back end" in page
+
+
+@pytest.mark.skipif(
+    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-user"
+)
+def test_an_older_cpu_gets_a_message(bench: Bench) -> None:
+    if "sanitize" in bench.run("info").stdout:
+        pytest.skip("AddressSanitizer cannot run under qemu")
+    command = ["qemu-x86_64", "-cpu", "Nehalem", MINIAPP, "info"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 3 and "needs a CPU with avx" in done.stderr
