@@ -121,7 +121,7 @@ void add_copy(const std::string& name, bool from_device, bool to_device) {
 }  // namespace studies
 
 void add_device_studies() {
-  using namespace studies;  // NOLINT(google-build-using-namespace)
+  using namespace studies;
   add_copy("within", on_device, on_device);
   if (on_device) {
     add_copy("to_device", false, true);

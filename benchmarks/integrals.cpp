@@ -71,7 +71,7 @@ struct AddPoint {
 }  // namespace integrals
 
 void add_integrals() {
-  using namespace integrals;  // NOLINT(google-build-using-namespace)
+  using namespace integrals;
   for (const auto& mode : miniapp::names<miniapp::Mode>()) {
     if (mode.value == miniapp::Mode::blas) continue;
     add_mode<double>(miniapp::Precision::f64, mode.value);

@@ -14,7 +14,7 @@
 namespace bench {
 namespace {
 
-using namespace miniapp;  // NOLINT(google-build-using-namespace)
+using namespace miniapp;
 
 struct Setup {
   std::string name;

@@ -102,7 +102,7 @@ bool same_on_all_counts(const char* name, const Dot& dot, int rank, int all_rank
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   MPI_Init(&argc, &argv);
   int rank = 0;
   int ranks = 0;

@@ -39,7 +39,7 @@ bool tour() {
          samesum::sum(space, Kokkos::View<double*>(c.data(), c.size())) == 500.0 * n * n;
 }
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const Kokkos::ScopeGuard kokkos(argc, argv);
   return tour() ? 0 : 1;
 }

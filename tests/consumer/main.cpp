@@ -28,14 +28,14 @@ void check() {
   }
   const double* const values = x.data();
   const auto tenth = [=](samesum::Index i) { return 0.1 * values[i]; };
-  expect("pairwise", samesum::reduce(Host(), n - 1, tenth, samesum::pairwise), 0);
-  expect("kahan", samesum::dot(Host(), x, x, samesum::kahan), 0);
-  expect("doubled", samesum::reduce(Host(), n - 1, tenth, samesum::doubled), 0);
+  expect("pairwise", samesum::reduce(Host(), n - 1, tenth, samesum::pairwise), 0x1.77bf2edp-1);
+  expect("kahan", samesum::dot(Host(), x, x, samesum::kahan), 0x1.9f0bfd3972b41p+58);
+  expect("doubled", samesum::reduce(Host(), n - 1, tenth, samesum::doubled), 0x1.77bf2fe57cp-1);
   expect("subnormals", samesum::sum(Host(), tiny), 0x2717p-1074);
   const auto elementary = [=](samesum::Index i) {
     return samesum::math::sin(values[i]) * samesum::math::exp(1.0 / static_cast<double>(i + 1));
   };
-  expect("functions", samesum::reduce(Host(), n, elementary), 0);
+  expect("functions", samesum::reduce(Host(), n, elementary), -0x1.a0945ff9416f9p-1);
   double dropped_in = 0;
   Kokkos::parallel_reduce(
       Kokkos::RangePolicy<Host>(0, n),
@@ -46,7 +46,7 @@ void check() {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const Kokkos::ScopeGuard kokkos(argc, argv);
   check();
   if (wrong == 0) std::puts("golden");

@@ -3,8 +3,7 @@
 #include "samesum/samesum.hpp"
 #include "support/harness.hpp"
 
-namespace test {
-namespace interface {
+namespace test::interface {
 
 using Host = Kokkos::DefaultHostExecutionSpace;
 template <class Data, class Layout = Kokkos::LayoutRight>
@@ -106,5 +105,4 @@ TEST(Interface, TheDropInReducerIsExact) {
   }
 }
 
-}  // namespace interface
-}  // namespace test
+}  // namespace test::interface

@@ -57,13 +57,11 @@ judge::Evidence evidence_for(const Problem& problem, const Terms<double>& terms)
   call.b = evidence.b;
   execute(call);
   evidence.exact = std::exchange(call.result, allocate("magnitude", {}, problem.precision));
-  const WithoutSigns a(call.target.backend, call.a);
-  const WithoutSigns b(call.target.backend, call.b);
   Integral of_magnitude = problem.integral ? *problem.integral : Integral{};
   of_magnitude.integrand.program.push_back({Operation::abs});
   call.integral = &of_magnitude;
   call.mode = Mode::pairwise;
-  execute(call);
+  without_signs(call, [&] { execute(call); });
   evidence.magnitude = call.result;
   for (std::size_t i = 0; i < terms.a.size(); ++i) {
     evidence.extremes = {

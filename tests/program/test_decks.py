@@ -77,7 +77,7 @@ def test_results_do_not_depend_on_ranks(bench: Bench, problem: str) -> None:
         for one, many in zip(alone, bench.cases(text, ranks=ranks), strict=True):
             assert one["result"].tobytes() == many["result"].tobytes()
             for name in ("digest", "problem_digest", "max_ulps", "bound", "worst_at"):
-                assert np.array_equal(one.get(name), many.get(name))
+                assert np.array_equal(one.get(name, []), many.get(name, []))
 
 
 def test_baselines_keep_their_bounds_across_ranks(bench: Bench) -> None:

@@ -10,11 +10,11 @@ import pytest
 from conftest import ROOT
 
 BUILD = Path(os.environ.get("SAMESUM_BUILD", ROOT / "build"))
-CACHE = dict(
-    (line.split(":")[0], line.split("=", 1)[1])
+CACHE = {
+    line.split(":")[0]: line.split("=", 1)[1]
     for line in (BUILD / "CMakeCache.txt").read_text().splitlines()
     if "=" in line and line[0] not in "#/"
-)
+}
 # Nothing may point at Kokkos: the package must find the one that it was built with.
 CLEAN = {name: value for name, value in os.environ.items() if name != "CMAKE_PREFIX_PATH"}
 

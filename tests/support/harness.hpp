@@ -15,7 +15,7 @@
 
 namespace test {
 
-using namespace miniapp;  // NOLINT(google-build-using-namespace)
+using namespace miniapp;
 using oracle::Terms;
 using Random = std::mt19937_64;
 using Precisions = testing::Types<float, double>;

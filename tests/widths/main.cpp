@@ -86,7 +86,7 @@ void check_sizes(Mode mode, Tag tag) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const Kokkos::ScopeGuard kokkos(argc, argv);
   // Between them these use every accumulator, and widen floats.
   check_sizes<float>(Mode::pairwise, samesum::pairwise);

@@ -183,7 +183,7 @@ struct Interpreter {
   template <class V, int N>
   SAMESUM_INLINE static void elementary(Operation operation, V (&top)[N], const Slots<V, N>& slots,
                                         int base_slot) {
-    using namespace samesum::detail;  // NOLINT(google-build-using-namespace)
+    using namespace samesum::detail;
     using Doubles = std::conditional_t<width<V> == 1, double, Pack<double>>;
     T values[N * width<V>];  // A copy, so that `top` is never indexed by a variable.
     T bases[N * width<V>];

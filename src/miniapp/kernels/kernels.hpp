@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -59,19 +60,8 @@ Call allocate_call(Target target, const Problem& problem, Layout layout,
 /// A call on the whole of a problem whose operands are patterns, in this process alone.
 Call prepare_alone(Target target, const Problem& problem, Layout layout);
 
-/// Replaces a dense tensor's values by their magnitudes for as long as it lives.
-class WithoutSigns {
- public:
-  WithoutSigns(Backend backend, Tensor tensor);
-  ~WithoutSigns();
-  WithoutSigns(const WithoutSigns&) = delete;
-  WithoutSigns& operator=(const WithoutSigns&) = delete;
-
- private:
-  Backend backend_;
-  Tensor tensor_;
-  Tensor signs_;
-};
+/// Calls `use` while the dense operands of a call are replaced, in place, by their magnitudes.
+void without_signs(const Call& call, const std::function<void()>& use);
 
 /// A formula's value at x in each precision, to the bit as an integration computes it.
 Constant evaluate(const Formula& formula, Constant x = {});

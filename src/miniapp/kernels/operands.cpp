@@ -149,15 +149,18 @@ void generate(Backend backend, const Problem& problem, int operand, const Tensor
   });
 }
 
-WithoutSigns::WithoutSigns(Backend backend, Tensor tensor)
-    : backend_(backend),
-      tensor_(std::move(tensor)),
-      signs_(allocate("signs",
-                      Block::all_of({1, samesum::detail::ceil_div(tensor_.block.size(), 64), 1}),
-                      Precision::f64, Layout::right, tensor_.on_device)) {
-  operands::move_signs(backend_, tensor_, signs_, false);
+void without_signs(const Call& call, const std::function<void()>& use) {
+  const auto take_signs = [&](const Tensor& tensor) {
+    const Block words = Block::all_of({1, samesum::detail::ceil_div(tensor.block.size(), 64), 1});
+    Tensor signs = allocate("signs", words, Precision::f64, Layout::right, tensor.on_device);
+    operands::move_signs(call.target.backend, tensor, signs, false);
+    return signs;
+  };
+  const Tensor of_a = take_signs(call.a);
+  const Tensor of_b = take_signs(call.b);
+  use();
+  operands::move_signs(call.target.backend, call.a, of_a, true);
+  operands::move_signs(call.target.backend, call.b, of_b, true);
 }
-
-WithoutSigns::~WithoutSigns() { operands::move_signs(backend_, tensor_, signs_, true); }
 
 }  // namespace miniapp

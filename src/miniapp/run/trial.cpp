@@ -135,11 +135,8 @@ Reference Trial::compute_reference() {
     reference.magnitude = run_for_reference(call, Mode::pairwise, "magnitude");
     return reference;
   }
-  {
-    const WithoutSigns a(call_.target.backend, call_.a);
-    const WithoutSigns b(call_.target.backend, call_.b);
-    reference.magnitude = run_for_reference(call_, Mode::pairwise, "magnitude");
-  }
+  without_signs(
+      call_, [&] { reference.magnitude = run_for_reference(call_, Mode::pairwise, "magnitude"); });
   // Only where the magnitudes say nothing is it worth another pass over the operands.
   bool all_finite = true;
   for (Index i = 0; i < share_.result.size(); ++i)

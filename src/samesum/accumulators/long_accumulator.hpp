@@ -38,7 +38,7 @@ struct BasicDigits {
   SAMESUM_INLINE static void of(double x, Sink& sink, int scale = 0) {
     const Parts parts = split(x);
     if (parts.exponent == non_finite_exponent) {
-      sink(finite_limbs, std::int64_t{x > 0}, std::int64_t{x < 0}, std::int64_t{x != x});
+      sink(finite_limbs, (x > 0 ? 1 : 0), (x < 0 ? 1 : 0), (x != x ? 1 : 0));
     } else if (parts.integer != 0) {
       of_integer(parts.integer, parts.exponent + scale, sink);
     }
@@ -213,7 +213,7 @@ class BasicLongAccumulator {
 
     // The hidden bit, and any carry out of it, adds itself to the exponent field.
     const std::int64_t word = (std::int64_t{unit - subnormal_unit} << (Format::digits - 1)) +
-                              (halves >> 1) + std::int64_t{round_up};
+                              (halves >> 1) + (round_up ? 1 : 0);
     return detail::bit_cast<T>(static_cast<detail::Bits<T>>(word));
   }
 

@@ -19,9 +19,10 @@ void gemm(const mpi::Grid& grid, const Space& space, detail::ElementOf<C> alpha,
   detail::BroadcastPanels<decltype(engine), T> panels(engine, *room, grid, {product.a, product.b},
                                                       all.count);
   constexpr Index panel_depth = 256;
-  for (Index done = 0; done < all.count; done += panel_depth, product.out.beta = 1) {
+  for (Index done = 0; done < all.count; done += panel_depth) {
     const detail::PanelPair<T> panel = panels.fetch(all.slice(done, panel_depth));
     detail::blas_product<2>(space, detail::MatrixProduct<Naive, T>{panel.a, panel.b, product.out});
+    product.out.beta = 1;
   }
 }
 

@@ -92,7 +92,7 @@ inline constexpr bool runs_on_host =
     Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
 
 template <class View>
-inline constexpr int rank_of = static_cast<int>(View::traits::dimension::rank);
+inline constexpr int rank_of = static_cast<int>(View::rank);
 
 SAMESUM_INLINE constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 SAMESUM_INLINE constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }

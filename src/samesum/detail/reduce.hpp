@@ -13,7 +13,7 @@ namespace samesum::detail {
 /// Sums that stay in one process.
 struct Alone {
   template <class Acc, class Engine, class Terms>
-  Acc ordered(const Engine& engine, const Terms& terms, Range range) const {
+  [[nodiscard]] Acc ordered(const Engine& engine, const Terms& terms, Range range) const {
     return sum_chunks<Acc>(engine, terms, range, 0, true).total();
   }
   template <class Partial>

@@ -76,17 +76,17 @@ void join_in_order(MPI_Comm comm, void* objects, Index count, std::size_t size,
 template <class Forest>
 void join_forests(MPI_Comm comm, Forest* forests, Index count) {
   // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
-  join_in_order(comm, forests, count, sizeof(Forest),
-                [](void* left, void* right, int* length, MPI_Datatype*) {
-                  for (std::size_t at = 0; at < static_cast<std::size_t>(*length) * sizeof(Forest);
-                       at += sizeof(Forest)) {
-                    Forest pair[2];  // MPI's buffers may be unaligned.
-                    memcpy(&pair[0], static_cast<char*>(left) + at, sizeof(Forest));
-                    memcpy(&pair[1], static_cast<char*>(right) + at, sizeof(Forest));
-                    pair[0].append(pair[1]);
-                    memcpy(static_cast<char*>(right) + at, &pair[0], sizeof(Forest));
-                  }
-                });
+  const auto join = [](void* left, void* right, int* length, MPI_Datatype* /*type*/) {
+    for (std::size_t at = 0; at < static_cast<std::size_t>(*length) * sizeof(Forest);
+         at += sizeof(Forest)) {
+      Forest pair[2];  // MPI's buffers may be unaligned.
+      memcpy(&pair[0], static_cast<char*>(left) + at, sizeof(Forest));
+      memcpy(&pair[1], static_cast<char*>(right) + at, sizeof(Forest));
+      pair[0].append(pair[1]);
+      memcpy(static_cast<char*>(right) + at, &pair[0], sizeof(Forest));
+    }
+  };
+  join_in_order(comm, forests, count, sizeof(Forest), join);
 }
 
 /// Replaces each of `count` long accumulators by its sum over all ranks.
@@ -111,5 +111,5 @@ void add_over_ranks(MPI_Comm comm, Long* totals, Index count = 1) {
 }  // namespace samesum::wire
 
 namespace samesum::detail {
-using namespace wire;  // NOLINT(google-build-using-namespace)
+using namespace wire;
 }  // namespace samesum::detail

@@ -48,7 +48,7 @@ class SplitSum {
       : comm_(comm), place_(place), on_borders_(on_borders) {}
 
   template <class Acc, class Engine, class Terms>
-  Acc ordered(const Engine& engine, const Terms& terms, Range range) const {
+  [[nodiscard]] Acc ordered(const Engine& engine, const Terms& terms, Range range) const {
     constexpr Index chunk = order::reduce_chunk<ValueOf<Terms>>;
     const Range head = range.slice(0, round_up(place_.offset, chunk) - place_.offset);
     const Range owned = range.slice(head.count, range.count);
@@ -80,8 +80,8 @@ class SplitSum {
  private:
   /// Sends the head away, and returns the sum of the chunk that the tail begins.
   template <class Acc, class Engine, class Terms>
-  Acc finish_tail(const Engine& engine, const Terms& terms, Range head, Range tail,
-                  Index tail_offset, bool owns_a_chunk) const {
+  [[nodiscard]] Acc finish_tail(const Engine& engine, const Terms& terms, Range head, Range tail,
+                                Index tail_offset, bool owns_a_chunk) const {
     using T = ValueOf<Terms>;
     using Term = StageFor<Terms, 1>;
     constexpr int chunk = order::reduce_chunk<T>;

@@ -33,7 +33,7 @@ struct Line {
     for (int w = 0; w < padded / mask_bits; ++w) {
       nonzero[w] = ~std::uint64_t{0};
       for (int i = 0; i < mask_bits && spread.has_zeros; ++i)
-        nonzero[w] ^= std::uint64_t{values[w * mask_bits + i] == 0} << i;
+        nonzero[w] ^= static_cast<std::uint64_t>(values[w * mask_bits + i] == 0) << i;
     }
   }
 };

@@ -3,6 +3,8 @@
 // compiled once however many spaces call it.
 
 #include <algorithm>
+#include <atomic>
+#include <exception>
 
 #include "samesum/detail/environment.hpp"
 
@@ -30,22 +32,34 @@ class Workers {
   /// Calls f(worker) for each worker, and waits. The caller is in the default environment.
   template <class F>
   void run(const char* label, const F& f) const {
-    if (size_ == 1 && (launch_ == nullptr || !Kokkos::Profiling::profileLibraryLoaded())) {
-      f(0);
-    } else {
-      launch_(space_, label, size_,
-              {&f, [](const void* work, int worker) { (*static_cast<const F*>(work))(worker); }});
-    }
+    if (size_ == 1 && (launch_ == nullptr || !Kokkos::Profiling::profileLibraryLoaded()))
+      return f(0);
+    Failure failure;
+    launch_(space_, label, size_,
+            {&f, [](const void* work, int worker) { (*static_cast<const F*>(work))(worker); },
+             &failure});
+    if (failure.first) std::rethrow_exception(failure.first);
   }
 
  private:
+  /// A worker may fail to allocate, and an exception must not leave a parallel region.
+  struct Failure {
+    std::atomic<bool> is_taken = false;
+    std::exception_ptr first;
+  };
+
   struct Task {
     const void* work;
     void (*call)(const void* work, int worker);
+    Failure* failure;
 
     void operator()(int worker) const {
-      const DefaultEnvironment environment;
-      call(work, worker);
+      try {
+        const DefaultEnvironment environment;
+        call(work, worker);
+      } catch (...) {
+        if (!failure->is_taken.exchange(true)) failure->first = std::current_exception();
+      }
     }
   };
 

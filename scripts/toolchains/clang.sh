@@ -1,0 +1,10 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # Variables are shared with check-toolchain.
+# Clang and its OpenMP, and Kokkos built with them.
+
+provide_toolchain() {
+  local prefix=$cache/clang
+  install_packages clang libomp-dev
+  toolchain_options=(-DCMAKE_CXX_COMPILER=clang++ -DCMAKE_PREFIX_PATH="$prefix")
+  build_host_kokkos "$prefix" "${toolchain_options[@]}"
+  toolchain_options+=(-DSAMESUM_WERROR=ON -DSAMESUM_BENCHMARKS=OFF)
+}

@@ -1,0 +1,12 @@
+# shellcheck shell=bash
+# Kokkos 5, with the OpenMP back end only, and without Kokkos Kernels.
+
+source scripts/toolchains/testing-root.sh
+
+provide_toolchain() {
+  provide_root_with libkokkos-dev
+  # The package's CMake files name two archives that it omits. They would be empty.
+  for archive in algorithms simd; do
+    in_toolchain ar rc "/usr/lib/$(g++ -dumpmachine)/libkokkos$archive.a"
+  done
+}

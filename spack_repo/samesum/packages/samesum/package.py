@@ -1,0 +1,58 @@
+from pathlib import Path
+
+from spack.package import conflicts, depends_on, license, requires, variant, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
+
+
+class Samesum(CMakePackage, CudaPackage, ROCmPackage):
+    """Sums, dot products and matrix products with the same bits everywhere."""
+
+    # The checkout that holds this recipe. spack.yaml builds it in place, through `develop`.
+    git = Path(__file__).resolve().parents[4].as_uri()
+
+    license("BSD-3-Clause")
+
+    version("main", branch="main")
+
+    variant("openmp", default=True, description="Build the OpenMP back end")
+
+    depends_on("c", type="build")
+    depends_on("cxx", type="build")
+    depends_on("cmake@3.22:", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("random123", type="build")
+    depends_on("cli11@2.1:")
+    depends_on("fmt@9:")
+    depends_on("hdf5@1.10.7: +mpi")
+    depends_on("matio@1.5.17: +hdf5 +zlib")
+    depends_on("mpi")
+    depends_on("yaml-cpp@0.7:")
+
+    depends_on("kokkos@4.2: +serial cxxstd=20")
+    depends_on("kokkos +openmp", when="+openmp")
+    depends_on("kokkos ~cuda", when="~cuda")
+    depends_on("kokkos ~rocm", when="~rocm")
+    depends_on("kokkos +wrapper", when="+cuda %gcc")
+    requires("^kokkos +cuda_lambda", when="+cuda ^kokkos@:4")
+    for arch in CudaPackage.cuda_arch_values:
+        depends_on(f"kokkos +cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
+    for target in ROCmPackage.amdgpu_targets:
+        depends_on(f"kokkos +rocm amdgpu_target={target}", when=f"+rocm amdgpu_target={target}")
+
+    depends_on("kokkos-kernels +blas")
+    depends_on("kokkos-kernels +cuda +cublas", when="+cuda")
+    depends_on("kokkos-kernels +rocblas", when="+rocm")
+
+    conflicts("+cuda", when="+rocm")
+    conflicts("+cuda", when="cuda_arch=none", msg="give cuda_arch, such as cuda_arch=90")
+    conflicts("+rocm", when="amdgpu_target=none", msg="give amdgpu_target, such as gfx90a")
+
+    def cmake_args(self) -> list[str]:
+        arguments = [self.define("SAMESUM_NATIVE", False)]
+        if self.spec.satisfies("+rocm"):
+            arguments.append(self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc))
+        elif self.spec.satisfies("^kokkos +wrapper"):
+            arguments.append(self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx))
+        return arguments

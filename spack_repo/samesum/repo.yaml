@@ -1,0 +1,3 @@
+repo:
+  namespace: samesum
+  api: v2.0
