@@ -21,7 +21,7 @@ bool tour() {
   const double odd = samesum::reduce(
       space, n, KOKKOS_LAMBDA(samesum::Index i) { return 2.0 * static_cast<double>(i) + 1; });
   const double area = samesum::integrate(
-      space, KOKKOS_LAMBDA(double t) { return 4 / (1 + t * t); }, 0.0, 1.0, 100'000'000);
+      space, KOKKOS_LAMBDA(double t) { return 4 / (1 + t * t); }, 0.0, 1.0, 1 << 27);
 
   samesum::matvec(space, a, x, y);
   samesum::Workspace workspace;
