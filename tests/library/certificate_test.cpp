@@ -98,6 +98,34 @@ TYPED_TEST(Certificate, ExactZerosAndSparseRows) {
   }
 }
 
+TYPED_TEST(Certificate, DecidesRowsAndColumnsThatNeverMeet) {
+  Random random(7);
+  for (const Kernel kernel : kernels) {
+    auto p = Product<TypeParam>::normal(random, kernel, 1, 23, 17, 300);
+    for (Index t = 0; t < p.k; t += 2) {
+      for (Index i = 0; i < p.m; ++i) p.a_at(i, t) = 0;
+      for (Index j = 0; j < p.n; ++j) p.b_at(t + 1, j) = 0;
+    }
+    expect_right(random, p);
+    EXPECT_EQ(run_product(all_targets()[0], Mode::exact, p, Way<TypeParam>{}).fallbacks, 0);
+  }
+}
+
+// Each product rounds to zero. Their sum does so only in the later rows.
+TYPED_TEST(Certificate, TellsUnderflowFromZero) {
+  using Format = std::numeric_limits<TypeParam>;
+  Random random(8);
+  const int lowest = Format::min_exponent - Format::digits;
+  for (const Kernel kernel : kernels) {
+    auto p = Product<TypeParam>::normal(random, kernel, 1, 70, 3, 1000);
+    std::fill(p.b.begin(), p.b.end(), std::ldexp(TypeParam{1}, lowest - lowest / 2));
+    for (int i = 0; i < p.m; ++i)
+      std::fill_n(&p.a_at(i, 0), p.k, std::ldexp(TypeParam{1}, lowest / 2 - 1 - i));
+    ASSERT_GT(p.expected(Mode::exact).front(), 0);
+    expect_right(random, p);
+  }
+}
+
 TYPED_TEST(Certificate, BadlyScaledRowsUnderflowAndOverflow) {
   using Format = std::numeric_limits<TypeParam>;
   Random random(5);

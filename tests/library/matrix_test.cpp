@@ -37,6 +37,14 @@ TYPED_TEST(Matrix, MatvecFollowsTheOrderAroundEveryBlockSize) {
   }
 }
 
+TYPED_TEST(Matrix, MatvecWithEveryFewColumns) {
+  Random random(9);
+  for (Index columns = 1; columns <= 66; ++columns) {
+    expect_all_modes(random, Product<TypeParam>::normal(random, Kernel::matvec, 2,
+                                                        between(random, 33, 64), 1, columns, 6));
+  }
+}
+
 TYPED_TEST(Matrix, MatvecWithFewLongRows) {
   Random random(2);
   for (const Index rows : {1, 3})

@@ -29,7 +29,8 @@ class Bounded<double, V> {
 
   [[nodiscard]] SAMESUM_INLINE Certified<DoubleWord<V>> finish(const Running& run,
                                                                int terms) const {
-    return {{run.sum - anchor_, run.error}, detail::multiply(anchor_, detail::broadcast<V>(terms))};
+    const V times = detail::broadcast<V>(terms * Magnitude<V, false>::scale);
+    return {{run.sum - anchor_, run.error}, {detail::multiply(anchor_, times)}};
   }
 
  private:
@@ -48,8 +49,8 @@ class Bounded<float, V> {
 
   /// The certificate allows for runs of 128 terms; a longer one counts for as much more.
   [[nodiscard]] SAMESUM_INLINE Certified<Plain<V>> finish(const Running& run, int terms) const {
-    return {run,
-            detail::multiply(bound_, detail::broadcast<V>(detail::larger(terms, 128) / 128.0))};
+    const V times = detail::broadcast<V>(detail::larger(terms, 128) / 128.0);
+    return {run, {detail::multiply(bound_, times)}};
   }
 
  private:

@@ -189,7 +189,7 @@ SAMESUM_HOST_INLINE V gather(const T* from, Index stride, Index count) {
       generate<Like<T, V>>([&](int i) { return i < count ? from[i * stride] : T{0}; }));
 }
 
-/// Loads the first `count` lanes, touching no memory past them, and zeroes the rest.
+/// Loads the first `count` lanes, of at most all, touches no memory past them, and zeroes the rest.
 template <class V, class T>
 SAMESUM_HOST_INLINE V load_first(const T* from, int count) {
   using Values = Like<T, V>;
@@ -201,6 +201,13 @@ SAMESUM_HOST_INLINE V load_first(const T* from, int count) {
     return convert<V>(Values(_mm256_maskload_ps(from, bit_cast<__m256i>(wanted))));
   else if constexpr (is_vector<Values, float, 4>)
     return convert<V>(Values(_mm_maskload_ps(from, bit_cast<__m128i>(wanted))));
+#if defined(__AVX512F__)
+  else if constexpr (is_vector<Values, double, 8>)
+    return _mm512_maskz_loadu_pd(static_cast<__mmask8>((1U << count) - 1), from);
+  else if constexpr (is_vector<Values, float, 16>)
+    return convert<V>(
+        Values(_mm512_maskz_loadu_ps(static_cast<__mmask16>((1U << count) - 1), from)));
+#endif
   else
 #endif
     return convert<V>(gather<Values>(from, 1, count));

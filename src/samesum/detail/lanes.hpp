@@ -37,32 +37,46 @@ struct WordArray {
   Word<Acc> word[word_count<Acc>];
 };
 
+/// Word by word, since GCC copies a whole accumulator through memory, in pieces that stall.
+template <class Acc>
+SAMESUM_HOST_INLINE Word<Acc> word_of(const Acc& acc, int w) {
+  Word<Acc> word;
+  memcpy(&word, reinterpret_cast<const Word<Acc>*>(&acc) + w, sizeof(word));
+  return word;
+}
+
+/// The accumulator whose word w is f(w).
+template <class Acc, class F>
+SAMESUM_HOST_INLINE Acc from_words(const F& f) {
+  Acc acc;
+  SAMESUM_UNROLL
+  for (int w = 0; w < word_count<Acc>; ++w) {
+    const Word<Acc> word = f(w);
+    memcpy(reinterpret_cast<Word<Acc>*>(&acc) + w, &word, sizeof(word));
+  }
+  return acc;
+}
+
 /// The scalar accumulator in lane i.
 template <class Acc>
 SAMESUM_HOST_INLINE auto lane_of(const Acc& packed, int i) {
-  using One = Rebind<Acc, Scalar<Word<Acc>>>;
-  const auto all = bit_cast<WordArray<Acc>>(packed);
-  WordArray<One> one;
-  SAMESUM_UNROLL
-  for (int w = 0; w < word_count<Acc>; ++w) one.word[w] = lane(all.word[w], i);
-  return bit_cast<One>(one);
+  return from_words<Rebind<Acc, Scalar<Word<Acc>>>>(
+      [&](int w) { return lane(word_of(packed, w), i); });
+}
+
+template <int Half, int Offset, class Acc>
+SAMESUM_HOST_INLINE Acc pick_halves(const Acc& a, const Acc& b) {
+  return from_words<Acc>([&](int w) SAMESUM_INLINE_LAMBDA {
+    return pick_halves<Half, Offset>(word_of(a, w), word_of(b, w),
+                                     std::make_index_sequence<width<Word<Acc>>>{});
+  });
 }
 
 /// Takes a's lanes and then b's as groups of 2 * Half, and folds each group in half.
 template <int Half, class Acc>
 SAMESUM_HOST_INLINE Acc fold_groups(const Acc& a, const Acc& b) {
-  constexpr auto lanes = std::make_index_sequence<width<Word<Acc>>>{};
-  const auto left = bit_cast<WordArray<Acc>>(a);
-  const auto right = bit_cast<WordArray<Acc>>(b);
-  WordArray<Acc> lower;
-  WordArray<Acc> upper;
-  SAMESUM_UNROLL
-  for (int w = 0; w < word_count<Acc>; ++w) {
-    lower.word[w] = pick_halves<Half, 0>(left.word[w], right.word[w], lanes);
-    upper.word[w] = pick_halves<Half, Half>(left.word[w], right.word[w], lanes);
-  }
-  auto folded = bit_cast<Acc>(lower);
-  folded.merge(bit_cast<Acc>(upper));
+  Acc folded = pick_halves<Half, 0>(a, b);
+  folded.merge(pick_halves<Half, Half>(a, b));
   return folded;
 }
 

@@ -88,13 +88,18 @@ struct Output {
     return {part, alpha, beta};
   }
 
+  /// The new value of an output. `read_old` is not called if beta is zero.
+  template <class V, class Read>
+  SAMESUM_INLINE V updated(V sum, const Read& read_old) const {
+    const V scale = broadcast<V>(alpha);
+    return canonical<Mode>(beta == 0 ? multiply(scale, sum)
+                                     : detail::fma(scale, sum, broadcast<V>(beta) * read_old()));
+  }
+
   /// Updates width<V> elements that are adjacent in memory.
   template <class V>
   SAMESUM_INLINE void write(T* at, V sum) const {
-    const V scale = broadcast<V>(alpha);
-    store(at,
-          canonical<Mode>(beta == 0 ? multiply(scale, sum)
-                                    : detail::fma(scale, sum, broadcast<V>(beta) * load<V>(at))));
+    store(at, updated(sum, [at] { return load<V>(at); }));
   }
 
   /// Whether a rounded sum may be written. If not, the exact sum replaces it.

@@ -7,11 +7,11 @@
 
 namespace samesum::detail {
 
-/// Adds up multiply(workers, workspace, item) over a batch. Workers take whole items for as long
-/// as there is one for each, and share the rest.
+/// Adds up multiply(workers, workspace, items) over the runs of a batch. Workers take whole items
+/// for as long as there is one for each, and share the rest.
 template <SumMode Mode, Real T, class Multiply>
-Index for_each_item(const Workers& all, Workspace& workspace, const MatrixProduct<Mode, T>& product,
-                    Index products_per_worker, const Multiply& multiply) {
+Index share_batch(const Workers& all, Workspace& workspace, const MatrixProduct<Mode, T>& product,
+                  Index products_per_worker, const Multiply& multiply) {
   constexpr Index overhead = 256;
   const Index batch = product.a.batch;
   const Workers workers = all.for_work(product.out.c.size() * product.a.columns + batch * overhead,
@@ -19,10 +19,7 @@ Index for_each_item(const Workers& all, Workspace& workspace, const MatrixProduc
   const Index apart = workers.size() > 1 ? batch - batch % workers.size() : 0;
   std::atomic<Index> total = 0;
   const auto take = [&](const Workers& team, Workspace& room, Range items) {
-    Index sum = 0;
-    for (Index i = items.first; i < items.end(); ++i)
-      sum += multiply(team, room, product.items({i, 1}));
-    total += sum;
+    if (items.count > 0) total += multiply(team, room, product.items(items));
   };
   if (apart > 0) {
     workers.run("samesum::batch", [&](int worker) {

@@ -205,26 +205,30 @@ bool better_transposed(const MatrixProduct<Mode, T>& product) {
 }
 
 template <SumMode Mode, Real T>
-Index gemm(const Workers& workers, Workspace& workspace, const MatrixProduct<Mode, T>& given) {
-  const auto product = better_transposed(given) ? given.transposed() : given;
-  return for_each_item(
-      workers, workspace, product, tuning::products_per_worker,
-      [](const Workers& team, Workspace& room, const MatrixProduct<Mode, T>& item) {
-        const Blocking& blocking = room.blocking;
-        const Matrices<T>& c = item.out.c;
-        // Taller blocks pack B less often. They cost memory only for sums that outlast a panel.
-        const Index taller =
-            larger(item.a.columns <= blocking.panel_depth ? 4 : 1, team.size() / 4);
-        Index fallbacks = 0;
-        for_each_block(
-            c.rows, c.columns, blocking.panel_rows * taller, blocking.panel_columns,
-            [&](Range rows, Range columns) {
-              PanelsInPlace<T> panels(item.a.with_rows(rows), item.b.with_columns(columns));
-              fallbacks +=
-                  multiply_block(team, room, panels, item.out.into(c.block(rows, columns)));
-            });
-        return fallbacks;
-      });
+Index multiply_items(const Workers& workers, Workspace& workspace,
+                     const MatrixProduct<Mode, T>& items) {
+  const Blocking& blocking = workspace.blocking;
+  // Taller blocks pack B less often. They cost memory only for sums that outlast a panel.
+  const Index taller = larger(items.a.columns <= blocking.panel_depth ? 4 : 1, workers.size() / 4);
+  Index fallbacks = 0;
+  for (Index item = 0; item < items.a.batch; ++item) {
+    const Matrices<T> c = items.out.c[item];
+    for_each_block(c.rows, c.columns, blocking.panel_rows * taller, blocking.panel_columns,
+                   [&](Range rows, Range columns) {
+                     PanelsInPlace<T> panels(items.a[item].with_rows(rows),
+                                             items.b[item].with_columns(columns));
+                     fallbacks += multiply_block(workers, workspace, panels,
+                                                 items.out.into(c.block(rows, columns)));
+                   });
+  }
+  return fallbacks;
+}
+
+template <SumMode Mode, Real T>
+Index gemm(const Workers& workers, Workspace& workspace, const MatrixProduct<Mode, T>& product) {
+  return share_batch(workers, workspace,
+                     better_transposed(product) ? product.transposed() : product,
+                     tuning::products_per_worker, multiply_items<Mode, T>);
 }
 
 }  // namespace samesum::detail

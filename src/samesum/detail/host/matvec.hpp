@@ -12,7 +12,7 @@
 
 namespace samesum::detail {
 
-/// Sums tiles of rows of one matrix, on each of several workers.
+/// Sums tiles of rows of a batch of matrices, on each of several workers.
 template <class Acc, Real T>
 class RowTiles {
  public:
@@ -20,44 +20,50 @@ class RowTiles {
 
   RowTiles(const Workers& workers, Workspace& workspace, const Matrices<const T>& a,
            const Matrices<const T>& x)
-      : x_(x),
-        along_rows_(!is_naive && a.column_stride == 1 && !(a.row_stride == 1 && a.rows > 1)) {
+      : a_(a), x_(x) {
+    const bool along_rows = !is_naive && a.column_stride == 1 && !(a.row_stride == 1 && a.rows > 1);
+    const bool few_columns = a.columns <= tuning::matvec_few_columns;
+    if constexpr (is_naive) {
+      kernel_ = sum_rows_naively<T>;
+    } else {
+      kernel_ = along_rows                         ? AlongRows<Acc, T>::sum
+                : few_columns && a.row_stride == 1 ? FewColumns<Acc, T>::sum
+                                                   : DownColumns<Acc, T>::sum;
+    }
     // With few columns, most of the work is on the sums, which should then stay in L1.
-    tile_rows_ = tuning::matvec_tile_rows / (along_rows_ || a.columns <= 64 ? 16 : 1);
-    const int arrays = along_rows_ ? 1 : 1 + DownColumns<Acc, T>::spare_arrays(a.columns);
+    tile_rows_ = tuning::matvec_tile_rows / (along_rows || few_columns ? 16 : 1);
+    const int arrays = along_rows ? 1 : 1 + DownColumns<Acc, T>::spare_arrays(a.columns);
     packs_each_ = arrays * ceil_div(smaller(a.rows, tile_rows_), rows_per_pack);
     sums_ = workspace.reserve<Packed<Acc>>(Use::private_sums, workers.size() * packs_each_);
-    if (along_rows_ && x.row_stride != 1) {
-      T* const copy = workspace.reserve<T>(Use::packed_b, x.rows);
-      for (Index j = 0; j < x.rows; ++j) copy[j] = x(j, 0);
-      x_ = {copy, x.rows, 1, 1, 1};
+    if (along_rows && x.row_stride != 1) {
+      T* const copy = workspace.reserve<T>(Use::packed_b, x.size());
+      for (Index item = 0; item < x.batch; ++item) {
+        for (Index j = 0; j < x.rows; ++j) copy[item * x.rows + j] = x[item](j, 0);
+      }
+      x_ = {copy, x.rows, 1, 1, 1, x.batch, x.rows};
     }
   }
 
-  /// Calls use(rows, sums) for each tile of the rows, with their packed sums over the columns.
+  /// Calls use(item, rows, sums) for each tile of the rows, with their sums over the columns.
   template <class Use>
-  void sum(int worker, const Matrices<const T>& a, Range rows, Range columns,
-           const Use& use) const {
+  void sum(int worker, Range rows, Range columns, const Use& use) const {
     Packed<Acc>* const sums = sums_ + worker * packs_each_;
     const Matrices<const T> x = x_.with_rows(columns);
-    for (Index done = 0; done < rows.count; done += tile_rows_) {
-      const Range tile = rows.slice(done, tile_rows_);
-      if constexpr (is_naive) {
-        sum_rows_naively(a.block(tile, columns), x, sums);
-      } else if (along_rows_) {
-        AlongRows<Acc, T>::sum(a.block(tile, columns), x.data, sums);
-      } else {
-        DownColumns<Acc, T>::sum(a.block(tile, columns), x, sums);
+    for (Index item = 0; item < x.batch; ++item) {
+      for (Index done = 0; done < rows.count; done += tile_rows_) {
+        const Range tile = rows.slice(done, tile_rows_);
+        kernel_(a_[item].block(tile, columns), x[item], sums);
+        use(item, tile, sums);
       }
-      use(tile, sums);
     }
   }
 
  private:
   static constexpr bool is_naive = std::is_same_v<Acc, accumulators::Naive<T>>;
 
+  Matrices<const T> a_;
   Matrices<const T> x_;
-  bool along_rows_;
+  void (*kernel_)(Matrices<const T> a, Matrices<const T> x, Packed<Acc>* sums);
   Index tile_rows_;
   Index packs_each_;
   Packed<Acc>* sums_;
@@ -76,8 +82,8 @@ std::vector<Acc> sum_rows(const Workers& all, Workspace& workspace, const Matric
   workers.run("samesum::matvec", [&](int worker) {
     const Range mine = Range{0, nodes}.share(worker, workers.size());
     for (Index node = mine.first; node < mine.end(); ++node) {
-      tiles.sum(worker, a, {0, a.rows}, {node * node_columns, node_columns},
-                [&](Range rows, const Packed<Acc>* sums) {
+      tiles.sum(worker, {0, a.rows}, {node * node_columns, node_columns},
+                [&](Index /*item*/, Range rows, const Packed<Acc>* sums) {
                   for (int i = 0; i < rows.count; ++i) {
                     partial[(rows.first + i) * nodes + node] =
                         lane_of(sums[i / tiles.rows_per_pack], i % tiles.rows_per_pack);
@@ -112,9 +118,9 @@ Index matvec_by_rows(const Workers& workers, Workspace& workspace,
   workers.run("samesum::matvec", [&](int worker) {
     const Range mine = Range{0, a.rows}.share(worker, workers.size(), order::matvec_lanes<T>);
     std::vector<Cell> deferred;
-    tiles.sum(worker, a, mine, {0, a.columns}, [&](Range rows, const Packed<Acc>* sums) {
+    tiles.sum(worker, mine, {0, a.columns}, [&](Index item, Range rows, const Packed<Acc>* sums) {
       // As a row, y lies along the packs.
-      const auto tile = product.with_rows(rows).transposed();
+      const auto tile = product.items({item, 1}).with_rows(rows).transposed();
       for (Index i = 0; i < rows.count; i += tiles.rows_per_pack) {
         write_or_defer(tile.out, 0, i, rounded<T>(*sums++), deferred);
       }
@@ -130,20 +136,26 @@ Index matvec_by_rows(const Workers& workers, Workspace& workspace,
 }
 
 template <SumMode Mode, Real T>
-Index matvec(const Workers& all, Workspace& workspace, const MatrixProduct<Mode, T>& product) {
-  return for_each_item(
-      all, workspace, product, tuning::terms_per_worker,
-      [](const Workers& workers, Workspace& room, const MatrixProduct<Mode, T>& item) {
-        // Columns are read best in long runs, so a column-major matrix needs more rows to split
-        // them.
-        const Index enough_rows = Index{item.a.column_stride == 1 ? 32 : 256} * workers.size();
-        if (workers.size() > 1 && item.a.rows < enough_rows &&
-            item.a.columns >= Index{order::matvec_chunk<T>} * 4 * workers.size()) {
-          const auto totals = sum_rows<AccumulatorOf<Mode, T>>(workers, room, item.a, item.b);
-          return finish_rows(workers, room, item, totals, [](auto& /*partial*/) {});
-        }
-        return matvec_by_rows(workers, room, item);
-      });
+Index matvec_items(const Workers& workers, Workspace& workspace,
+                   const MatrixProduct<Mode, T>& items) {
+  // Columns are read best in long runs, so a column-major matrix needs more rows to split them.
+  const Index enough_rows = Index{items.a.column_stride == 1 ? 32 : 256} * workers.size();
+  if (workers.size() == 1 || items.a.rows >= enough_rows ||
+      items.a.columns < Index{order::matvec_chunk<T>} * 4 * workers.size()) {
+    return matvec_by_rows(workers, workspace, items);
+  }
+  Index fallbacks = 0;
+  for (Index i = 0; i < items.a.batch; ++i) {
+    const auto item = items.items({i, 1});
+    const auto totals = sum_rows<AccumulatorOf<Mode, T>>(workers, workspace, item.a, item.b);
+    fallbacks += finish_rows(workers, workspace, item, totals, [](auto& /*partial*/) {});
+  }
+  return fallbacks;
+}
+
+template <SumMode Mode, Real T>
+Index matvec(const Workers& workers, Workspace& workspace, const MatrixProduct<Mode, T>& product) {
+  return share_batch(workers, workspace, product, tuning::terms_per_worker, matvec_items<Mode, T>);
 }
 
 }  // namespace samesum::detail

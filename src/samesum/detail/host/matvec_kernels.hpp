@@ -3,6 +3,7 @@
 // lane i % width of pack i / width.
 
 #include <algorithm>
+#include <array>
 
 #include "samesum/detail/host/tuning.hpp"
 #include "samesum/detail/lanes.hpp"
@@ -16,7 +17,8 @@ namespace samesum::detail {
 template <class Acc, Real T>
 class AlongRows {
  public:
-  SAMESUM_NOINLINE static void sum(const Matrices<const T> a, const T* x, Packed<Acc>* sums) {
+  SAMESUM_NOINLINE static void sum(const Matrices<const T> a, const Matrices<const T> x,
+                                   Packed<Acc>* sums) {
     const Index chunks = ceil_div(a.columns, chunk);
     for (Index row = 0; row < a.rows; row += lanes_per_pack, ++sums) {
       const auto present = static_cast<int>(smaller<Index>(a.rows - row, lanes_per_pack));
@@ -24,16 +26,22 @@ class AlongRows {
       for (Index first = 0; first < chunks; first += chunks_per_pass) {
         const auto count = static_cast<int>(smaller<Index>(chunks - first, chunks_per_pass));
         Packed<Acc> unfolded[chunks_per_pass][lanes_per_pack];
-        for (int r = 0; r < lanes_per_pack; r += together) {
-          // Rows past the end repeat the last one, or if they fill a pass, are skipped.
-          const T* rows[together];
+        const auto take = [&]<int Rows>(std::integral_constant<int, Rows>,
+                                        int r) SAMESUM_INLINE_LAMBDA {
+          const T* rows[Rows];
           SAMESUM_UNROLL
-          for (int i = 0; i < together; ++i) rows[i] = &a(row + smaller(r + i, present - 1), 0);
+          for (int i = 0; i < Rows; ++i) rows[i] = &a(row + r + i, 0);
           for (int c = 0; c < count; ++c) {
-            const Range columns =
-                Range{0, r < present ? a.columns : 0}.slice((first + c) * chunk, chunk);
-            sum_chunk(rows, x, columns, unfolded[c] + r);
+            sum_chunk(rows, x.data, Range{0, a.columns}.slice((first + c) * chunk, chunk),
+                      unfolded[c] + r);
           }
+        };
+        int r = 0;
+        for (; r + together <= present; r += together)
+          take(std::integral_constant<int, together>{}, r);
+        for (; r < present; ++r) take(std::integral_constant<int, 1>{}, r);
+        for (; r < lanes_per_pack; ++r) {
+          for (int c = 0; c < count; ++c) unfolded[c][r] = Packed<Acc>{};
         }
         for (int c = 0; c < count; ++c) {
           Packed<Acc> node = fold_lanes<lanes_per_pack>(unfolded[c]);
@@ -54,35 +62,49 @@ class AlongRows {
   static constexpr int chunks_per_pass = tuning::matvec_chunks_per_pass;
   static constexpr int together = smaller(lanes_per_pack, tuning::matvec_rows_per_pass);
 
-  SAMESUM_HOST_INLINE static void sum_chunk(const T* const (&rows)[together], const T* x,
-                                            Range columns, Packed<Acc>* unfolded) {
-    Packed<Acc> sums[together][packs] = {};
-    const auto add = [&](int p, Index j, const auto& read) {
-      const V from_x = read(x + j);
-      SAMESUM_UNROLL
-      for (int r = 0; r < together; ++r) sums[r][p].add_product(read(rows[r] + j), from_x);
-    };
-    const auto read_pack = [](const T* from) { return load<V>(from); };
+  template <int Rows>
+  SAMESUM_HOST_INLINE static void sum_chunk(const T* const (&rows)[Rows], const T* x, Range columns,
+                                            Packed<Acc>* unfolded) {
+    Packed<Acc> sums[Rows][packs];
+    SAMESUM_UNROLL
+    for (int i = 0; i < Rows * packs; ++i) sums[i / packs][i % packs] = Packed<Acc>{};
     Index j = columns.first;
-    for (; j + lanes <= columns.end(); j += lanes) {
-      SAMESUM_UNROLL
-      for (const T* row : rows) prefetch(row + j, tuning::matvec_prefetch_distance);
-      SAMESUM_UNROLL
-      for (int p = 0; p < packs; ++p) add(p, j + p * lanes_per_pack, read_pack);
-    }
+    // Sums that outnumber the registers take several lines for each visit to memory.
+    constexpr int lines = Rows * packs * word_count<Acc> < tuning::vector_registers ? 1 : 4;
+    for (; lines > 1 && j + lines * lanes <= columns.end(); j += lines * lanes)
+      add_lines<lines>(rows, x, j, sums);
+    for (; j + lanes <= columns.end(); j += lanes) add_lines<1>(rows, x, j, sums);
     SAMESUM_UNROLL
     for (int p = 0; p < packs; ++p, j += lanes_per_pack) {
-      const Index left = columns.end() - j;
-      if (left >= lanes_per_pack) {
-        add(p, j, read_pack);
-      } else if (left > 0) {
-        add(p, j, [&](const T* from) { return load_first<V>(from, static_cast<int>(left)); });
-      }
+      const auto count = static_cast<int>(smaller<Index>(columns.end() - j, lanes_per_pack));
+      if (count <= 0) continue;
+      const V from_x = load_first<V>(x + j, count);
+      SAMESUM_UNROLL
+      for (int r = 0; r < Rows; ++r)
+        sums[r][p].add_product(load_first<V>(rows[r] + j, count), from_x);
     }
     SAMESUM_UNROLL
-    for (int r = 0; r < together; ++r) {
+    for (int r = 0; r < Rows; ++r) {
       fold_halves<packs>(sums[r]);
       unfolded[r] = sums[r][0];
+    }
+  }
+
+  template <int Lines, int Rows>
+  SAMESUM_HOST_INLINE static void add_lines(const T* const (&rows)[Rows], const T* x, Index first,
+                                            Packed<Acc> (&sums)[Rows][packs]) {
+    SAMESUM_UNROLL
+    for (int p = 0; p < packs; ++p) {
+      SAMESUM_UNROLL
+      for (int line = 0; line < Lines; ++line) {
+        const Index j = first + line * lanes + p * lanes_per_pack;
+        const V from_x = load<V>(x + j);
+        SAMESUM_UNROLL
+        for (int r = 0; r < Rows; ++r) {
+          if (line % packs == p) prefetch(rows[r] + j, tuning::matvec_prefetch_distance);
+          sums[r][p].add_product(load<V>(rows[r] + j), from_x);
+        }
+      }
     }
   }
 };
@@ -170,7 +192,14 @@ class DownColumns {
     constexpr std::integral_constant<int, 1> one;
     if (a.row_stride == 1) {
       const auto read_pack = [](const T* column, Index row) { return load<V>(column + row); };
-      while (i + several * width<V> <= a.rows) add(several, read_pack);
+      while (i + several * width<V> <= a.rows) {
+        SAMESUM_UNROLL
+        for (const T* column : columns) {
+          for (int line = 0; line < several * width<V>; line += lanes)
+            prefetch(column + i + line, tuning::matvec_column_prefetch_distance);
+        }
+        add(several, read_pack);
+      }
       while (i + width<V> <= a.rows) add(one, read_pack);
       if (i < a.rows)
         add(one, [&](const T* column, Index row) {
@@ -181,6 +210,64 @@ class DownColumns {
       add(one, [&](const T* column, Index row) {
         return gather<V>(column + row * a.row_stride, a.row_stride, a.rows - row);
       });
+  }
+};
+
+/// For a few contiguous columns: packs run down them, and take every leaf before they move on, so
+/// that the whole tree stays in registers.
+template <class Acc, Real T>
+class FewColumns {
+ public:
+  static_assert(tuning::matvec_few_columns <= order::matvec_chunk<T>);
+
+  SAMESUM_NOINLINE static void sum(const Matrices<const T> a, const Matrices<const T> x,
+                                   Packed<Acc>* sums) {
+    Index i = 0;
+    for (; i + packs * width<V> <= a.rows; i += packs * width<V>, sums += packs) {
+      const auto totals = fold<packs>(a, x, [i](const T* column, int p) SAMESUM_INLINE_LAMBDA {
+        if (p * width<V> % lanes == 0)
+          prefetch(column + i + p * width<V>, tuning::matvec_column_prefetch_distance);
+        return load<V>(column + i + p * width<V>);
+      });
+      SAMESUM_UNROLL
+      for (int p = 0; p < packs; ++p) sums[p] = totals[p];
+    }
+    for (; i < a.rows; i += width<V>) {
+      const auto count = static_cast<int>(smaller<Index>(a.rows - i, width<V>));
+      *sums++ = fold<1>(a, x, [i, count](const T* column, int) SAMESUM_INLINE_LAMBDA {
+        return load_first<V>(column + i, count);
+      })[0];
+    }
+  }
+
+ private:
+  using V = Word<Packed<Acc>>;
+  static constexpr int lanes = order::matvec_lanes<T>;
+  static constexpr int packs = larger(lanes / width<V>, 2);
+
+  /// The total of lanes Lane, Lane + Step, and so on.
+  template <int Packs, int Lane = 0, int Step = 1, class Read>
+  SAMESUM_HOST_INLINE static std::array<Packed<Acc>, Packs> fold(const Matrices<const T>& a,
+                                                                 const Matrices<const T>& x,
+                                                                 const Read& read) {
+    std::array<Packed<Acc>, Packs> sums;
+    if constexpr (Step == lanes) {
+      SAMESUM_UNROLL
+      for (int p = 0; p < Packs; ++p) sums[p] = Packed<Acc>{};
+      SAMESUM_UNROLL_BY(1)
+      for (Index j = Lane; j < a.columns; j += lanes) {
+        const V from_x = broadcast<V>(x(j, 0));
+        SAMESUM_UNROLL
+        for (int p = 0; p < Packs; ++p) sums[p].add_product(read(&a(0, j), p), from_x);
+      }
+    } else {
+      sums = fold<Packs, Lane, 2 * Step>(a, x, read);
+      if (Lane + Step >= a.columns) return sums;
+      const auto others = fold<Packs, Lane + Step, 2 * Step>(a, x, read);
+      SAMESUM_UNROLL
+      for (int p = 0; p < Packs; ++p) sums[p].merge(others[p]);
+    }
+    return sums;
   }
 };
 

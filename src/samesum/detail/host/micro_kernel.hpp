@@ -58,6 +58,7 @@ struct MicroKernel {
         for_each([&](int t) { running[t] = bounds(a, b, terms, t).start(); });
         add_products(running, a, b, terms);
         for_each([&](int t) { sums.at[t] = bounds(a, b, terms, t).finish(running[t], terms); });
+        certify_zeros(sums, a, b, terms);
       } else {
         for_each([&](int t) { sums.at[t] = Running{}; });
         if (!Method::uses_tree && leaf > 0) for_each([&](int t) { sums.at[t] = kept(0).at[t]; });
@@ -113,7 +114,24 @@ struct MicroKernel {
             load<V>(b + terms * columns + t % packs * width<V>)};
   }
 
-  SAMESUM_HOST_INLINE static void add_products(Running (&sums)[size], const W* a, const W* b,
+  /// Norms cannot show that a sparse row and column never meet. So where a sum is zero, this
+  /// measures the products themselves.
+  SAMESUM_HOST_INLINE static void certify_zeros(Tile& sums, const W* a, const W* b, int terms) {
+    Bits<V> in_doubt{};
+    for_each([&](int t) {
+      in_doubt |= (sums.at[t].approximation.round() == 0) & (sums.at[t].magnitude.scaled != 0);
+    });
+    if (!any(in_doubt)) return;
+    typename Method::Node::Size measured[size] = {};
+    add_products(measured, a, b, terms);
+    for_each([&](int t) {
+      V& bound = sums.at[t].magnitude.scaled;
+      bound = measured[t].scaled == 0 ? V{} : bound;
+    });
+  }
+
+  template <class Acc>
+  SAMESUM_HOST_INLINE static void add_products(Acc (&sums)[size], const W* a, const W* b,
                                                int terms) {
     SAMESUM_UNROLL_BY(2)
     for (int k = 0; k < terms; ++k, a += rows, b += columns) {

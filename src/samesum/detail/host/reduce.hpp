@@ -40,14 +40,15 @@ SAMESUM_HOST_INLINE void add_group(Acc* group, const Terms& terms, Index first, 
   }
 }
 
-/// Calls add(group, lane) for each group among `count` lanes from `first` on.
-template <class Terms, class Acc, class Add>
-SAMESUM_HOST_INLINE void for_groups(Acc* lanes, int first, int count, const Add& add) {
-  constexpr int packs = lanes_per_group<Terms> / width<Word<Acc>>;
-  Acc* group = lanes + first / width<Word<Acc>>;
+/// Calls add(pack, lane) with the first of each in every group of lanes.
+template <class Acc, class Terms, class Add>
+SAMESUM_HOST_INLINE void for_groups(const Add& add) {
+  constexpr int step = lanes_per_group<Terms>;
   SAMESUM_UNROLL_BY(1)
-  for (int lane = first; lane < first + count; lane += lanes_per_group<Terms>, group += packs)
-    add(group, lane);
+  for (int lane = 0, pack = 0; lane < order::reduce_lanes<ValueOf<Terms>>;
+       lane += step, pack += step / pack_width<Word<Acc>>) {
+    add(pack, lane);
+  }
 }
 
 template <class Acc, class Terms>
@@ -63,31 +64,28 @@ SAMESUM_NOINLINE auto fold_chunk(Acc (&lanes)[Packs]) {
 /// addresses. So this takes several chunks at once.
 template <class Acc, Real T, int Factors>
 SAMESUM_NOINLINE Index stream_chunks(Arrays<T, Factors> terms, Range range, Forest<Acc>& forest) {
-  constexpr int together = tuning::streams / Factors;
-  constexpr Index chunk = order::reduce_chunk<T>;
   using Terms = Arrays<T, Factors>;
-  // As measured, a sum does best with a line from each chunk in turn, and a dot product with a
-  // whole row and some help in fetching.
-  constexpr int turn = Factors == 1 ? lanes_per_group<Terms> : order::reduce_lanes<T>;
+  constexpr int together = tuning::streams / Factors;
+  constexpr int rows = tuning::streamed_rows<Factors>;
+  constexpr Index chunk = order::reduce_chunk<T>;
   Index done = 0;
   for (; done + together * chunk <= range.count; done += together * chunk) {
     Lanes<Acc, Terms> lanes[together] = {};
-    for (Index row = 0; row < chunk; row += order::reduce_lanes<T>) {
-      SAMESUM_UNROLL_BY(1)
-      for (int first_lane = 0; first_lane < order::reduce_lanes<T>; first_lane += turn) {
+    for (Index row = 0; row < chunk; row += rows * order::reduce_lanes<T>) {
+      for_groups<Acc, Terms>([&](int pack, int lane) SAMESUM_INLINE_LAMBDA {
+        // Past the end of its chunk, a stream goes on in the next set of chunks.
+        Index ahead = row + rows * lane + tuning::prefetch_distance<Factors> / Index{sizeof(T)};
+        if (ahead >= chunk) ahead += (together - 1) * chunk;
         SAMESUM_UNROLL
         for (int c = 0; c < together; ++c) {
-          const Index first = range.first + done + c * chunk + row;
-          for_groups<Terms>(lanes[c], first_lane, turn,
-                            [&](auto* group, int lane) SAMESUM_INLINE_LAMBDA {
-                              for (const T* factor : terms.factor) {
-                                if (Factors == 2)
-                                  prefetch(factor + first + lane, tuning::prefetch_distance);
-                              }
-                              add_group<1>(group, terms, first, lane);
-                            });
+          const Index first = range.first + done + c * chunk;
+          for (const T* factor : terms.factor) {
+            for (int r = 0; r < rows; ++r)
+              prefetch(factor + first, ahead * Index{sizeof(T)} + r * tuning::cache_line);
+          }
+          add_group<rows>(lanes[c] + pack, terms, first + row, lane);
         }
-      }
+      });
     }
     for (auto& finished : lanes) forest.push(fold_chunk(finished));
   }
@@ -107,8 +105,8 @@ SAMESUM_NOINLINE Acc sum_chunk(const Terms& source, Range chunk) {
   Lanes<Acc, Terms> lanes = {};
   Index row = chunk.first;
   for (; row + rows * row_terms <= chunk.end(); row += rows * row_terms) {
-    for_groups<Terms>(lanes, 0, row_terms, [&](auto* group, int lane) SAMESUM_INLINE_LAMBDA {
-      add_group<rows>(group, terms, row, lane);
+    for_groups<Acc, Terms>([&](int pack, int lane) SAMESUM_INLINE_LAMBDA {
+      add_group<rows>(lanes + pack, terms, row, lane);
     });
   }
   for (; row < chunk.end(); row += row_terms) {
@@ -136,16 +134,18 @@ SAMESUM_HOST_INLINE void for_each_batch(const Terms& terms, Range range, const U
 }
 
 /// Gives each worker a run of whole chunks, and joins their results from left to right.
-template <Real T, class Work, class Join>
+template <class Terms, class Work, class Join>
 auto reduce_shares(const Workers& all, const char* label, Range range, const Work& work,
                    const Join& join) {
   using Result = decltype(work(range));
-  const Workers workers = all.for_work(range.count, tuning::terms_per_worker);
+  const Workers workers = all.for_work(
+      range.count, in_memory<Terms> ? tuning::bytes_per_worker / Index{sizeof(TermOf<Terms>)}
+                                    : tuning::terms_per_worker);
   Result first{};
   std::vector<Result> others(static_cast<std::size_t>(workers.size() - 1));
   workers.run(label, [&](int worker) {
     (worker == 0 ? first : others[static_cast<std::size_t>(worker - 1)]) =
-        work(range.share(worker, workers.size(), order::reduce_chunk<T>));
+        work(range.share(worker, workers.size(), order::reduce_chunk<ValueOf<Terms>>));
   });
   for (const Result& other : others) join(first, other);
   return first;
@@ -156,7 +156,7 @@ template <class Acc, class Terms>
 Forest<Acc> sum_chunks(const Workers& workers, const Terms& terms, Range range, Index first_chunk,
                        bool /*ends_the_sum*/) {
   constexpr Index chunk = order::reduce_chunk<ValueOf<Terms>>;
-  return reduce_shares<ValueOf<Terms>>(
+  return reduce_shares<Terms>(
       workers, "samesum::reduce", range,
       [&](Range share) {
         Forest<Acc> forest(first_chunk + (share.first - range.first) / chunk);
@@ -177,7 +177,7 @@ Forest<Acc> sum_chunks(const Workers& workers, const Terms& terms, Range range, 
 template <class Terms>
 ValueOf<Terms> sum_naively(const Workers& workers, const Terms& terms, Range range) {
   using T = ValueOf<Terms>;
-  return reduce_shares<T>(
+  return reduce_shares<Terms>(
       workers, "samesum::reduce_naive", range,
       [&](Range share) {
         accumulators::Naive<T> acc{};
@@ -220,7 +220,7 @@ void add_exactly(const Terms& terms, Range range, accumulators::LongAccumulator&
 template <class Terms>
 accumulators::LongAccumulator sum_exactly(const Workers& workers, const Terms& terms, Range range) {
   using accumulators::LongAccumulator;
-  return reduce_shares<ValueOf<Terms>>(
+  return reduce_shares<Terms>(
       workers, "samesum::reduce_fallback", range,
       [&](Range share) {
         LongAccumulator total;

@@ -210,8 +210,17 @@ template <SumMode Mode, Real T, class V>
 SAMESUM_HOST_INLINE void write_or_defer(const Output<Mode, T>& out, Index row, Index column, V sums,
                                         std::vector<Cell>& deferred) {
   const Index present = smaller<Index>(out.c.columns - column, width<V>);
-  if (present == width<V> && out.c.column_stride == 1 && out.accepts(sums)) {
-    return out.write(&out.c(row, column), sums);
+  if (present <= 0) return;
+  if (out.accepts(sums)) {
+    T* const at = &out.c(row, column);
+    const Index stride = out.c.column_stride;
+    if (present == width<V> && stride == 1) return out.write(at, sums);
+    const V values = out.updated(sums, [&] { return gather<V>(at, stride, present); });
+    SAMESUM_UNROLL
+    for (int i = 0; i < width<V>; ++i) {
+      if (i < present) at[i * stride] = lane(values, i);
+    }
+    return;
   }
   for (int i = 0; i < present; ++i) {
     if (out.accepts(lane(sums, i))) {

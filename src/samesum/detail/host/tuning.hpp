@@ -16,15 +16,22 @@ inline constexpr int vector_registers = 16;
 /// Below this many terms a thread costs more to wake than it saves.
 inline constexpr Index terms_per_worker = 16384;
 
+/// The same for terms that need only be loaded.
+inline constexpr Index bytes_per_worker = Index{192} << 10;
+
 /// Rows of lanes that a reduction adds between one load and one store of the lanes' state.
 inline constexpr int rows_per_pass = 4;
 
 /// A worker's operands of this size are taken to come from main memory.
 inline constexpr Index streaming_bytes = Index{8} << 20;
 
-/// How many streams a reduction reads from memory, and how many bytes ahead it asks for each.
-inline constexpr int prefetch_distance = 512;
+/// How many streams a reduction reads from memory, how many rows of each at a time, and how many
+/// bytes ahead it asks for them.
 inline constexpr int streams = 4;
+template <int Factors>
+inline constexpr int streamed_rows = Factors == 1 ? 2 : 1;
+template <int Factors>
+inline constexpr int prefetch_distance = Factors == 1 ? 1024 : 256;
 
 /// Terms that the exact fallback extracts at a time. They and their remainders stay in L1.
 inline constexpr int extraction_block = 1024;
@@ -38,12 +45,16 @@ inline constexpr Index products_per_worker = Index{1} << 17;
 /// A column-major matvec sweeps this many rows of so many columns at a time.
 inline constexpr int matvec_tile_rows = 4096;
 inline constexpr int matvec_columns_per_pass = 8;
+inline constexpr int matvec_column_prefetch_distance = 128;
+
+/// Up to so many columns, it takes them all at once.
+inline constexpr int matvec_few_columns = 64;
 
 /// A row-major matvec follows this many rows for so many chunks. Memory wants several streams
 /// more than the sums need to stay in registers.
 inline constexpr int matvec_rows_per_pass = 4;
 inline constexpr int matvec_chunks_per_pass = 8;
-inline constexpr int matvec_prefetch_distance = 384;
+inline constexpr int matvec_prefetch_distance = 320;
 
 /// GEMM's register tile, in rows by packs, for a micro-kernel whose sums take `Words` registers.
 template <int Words>
