@@ -17,6 +17,8 @@ if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   target_compile_definitions(samesum_benchmarks PRIVATE BENCH_CUBLAS)
   target_link_libraries(samesum_benchmarks PRIVATE CUDA::cublas)
+  # CMake omits this as known to nvcc, but a launcher may hand these files to the host compiler.
+  target_compile_options(samesum_benchmarks PRIVATE "SHELL:-isystem ${CUDAToolkit_INCLUDE_DIRS}")
 else()
   find_package(BLAS REQUIRED)
   find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)

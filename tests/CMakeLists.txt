@@ -19,7 +19,9 @@ set(environment OMP_WAIT_POLICY=passive OMP_PROC_BIND=false OMPI_MCA_mpi_yield_w
 
 function(add_samesum_test name threads)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};OMP_NUM_THREADS=${threads}")
+  # Launchers that share a session folder can remove it under each other.
+  set(own OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/tests/sessions/${name} OMP_NUM_THREADS=${threads})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};${own}")
 endfunction()
 
 add_executable(library_tests support/main.cpp library/certificate_test.cpp

@@ -36,6 +36,14 @@ int run(const Group& world, const std::vector<std::string>& words) {
   return line.command == Command::info ? run_info(launch) : run_deck(launch, line.run);
 }
 
+/// Without a launcher, Open MPI would start a daemon that only spawning needs. It would also make
+/// and remove a folder that all such runs share, so that one's end can break another's start.
+void prepare_to_run_alone() {
+  if (std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr) return;
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+}
+
 void complain(const char* message) { std::fprintf(stderr, "miniapp: %s\n", message); }
 
 /// The one place that catches.
@@ -67,8 +75,7 @@ int main(int argc, char** argv) {
   std::fesetenv(FE_DFL_ENV);  // A library linked with -ffast-math may have turned on flushing.
   miniapp::stop_on_signals();
   miniapp::h5::start();
-  // Started without mpirun, Open MPI would first launch a daemon, which only spawning needs.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  miniapp::prepare_to_run_alone();
   int threading = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
   const int status = miniapp::run_and_report({argv, argv + argc});

@@ -81,3 +81,11 @@ def test_an_older_cpu_gets_a_message(bench: Bench) -> None:
     command = ["qemu-x86_64", "-cpu", "Nehalem", MINIAPP, "info"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 3 and "needs a CPU with avx" in done.stderr
+
+
+def test_a_run_without_a_launcher_needs_no_shared_folder(bench: Bench) -> None:
+    """Runs that start together would race to make and remove it. Here it cannot be made."""
+    (bench.folder / "file").touch()
+    blocked = os.environ | {"OMPI_MCA_orte_tmpdir_base": str(bench.folder / "file" / "folder")}
+    bench.run(bench.deck("kernel: dot | n: 10"), env=blocked)
+    assert {path.name for path in bench.folder.iterdir()} == {"file", "deck.yaml", "deck.h5"}
