@@ -56,15 +56,16 @@
 
 #define SAMESUM_JOIN(a, b) a##b
 #define SAMESUM_NAMESPACE_FOR(bytes) SAMESUM_JOIN(pack_bytes_, bytes)
+#define SAMESUM_PACK_NAMESPACE SAMESUM_NAMESPACE_FOR(SAMESUM_PACK_BYTES)
 
 namespace samesum {
 
 // Files of one program may be compiled for different widths, and the linker must not mix their
 // engines. A GPU compiler's two passes can disagree on the width, so they go without.
 #if !defined(__CUDACC__) && !defined(__HIP__)
-inline namespace SAMESUM_NAMESPACE_FOR(SAMESUM_PACK_BYTES) {
-  namespace detail {}
-}  // namespace )
+inline namespace SAMESUM_PACK_NAMESPACE {
+namespace detail {}
+}  // namespace SAMESUM_PACK_NAMESPACE
 #endif
 
 using Index = std::int64_t;
