@@ -35,7 +35,8 @@ SAMESUM_INLINE StageFor<Terms, N> stage_slot(const Terms& terms, Index first, In
       return stage;
     }
   }
-  stage.fill(terms, first, end - first);
+  SAMESUM_UNROLL
+  for (int i = 0; i < N; ++i) stage.set(i, first + i < end ? terms(first + i) : TermOf<Terms>{});
   if constexpr (!in_memory<Terms>) stage.template seal<ValueOf<Terms>>();
   return stage;
 }

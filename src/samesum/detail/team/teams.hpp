@@ -44,7 +44,8 @@ struct Teams {
   template <class Kernel>
   void run(const char* label, Index league, const Kernel& kernel) const {
     using Scratch = typename Kernel::Scratch;
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_slots>> policy(
+    // Unless told that one resident team will do, ptxas spills to make room for more.
+    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_slots, 1>> policy(
         space, static_cast<int>(league), team_size);
     policy.set_scratch_size(
         0, Kokkos::PerTeam(static_cast<int>(sizeof(Scratch) + 2 * alignof(Scratch))));
