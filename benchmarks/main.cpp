@@ -47,26 +47,27 @@ std::vector<std::string> usual_setups() {
   const bool on_device = is_device(built_backends().back());
   std::vector<std::string> names;
   for (const Precision precision : {Precision::f64, Precision::f32}) {
-    const std::string p = "/" + name_of(precision);
-    const auto add_reductions = [&](const std::string& data, Index bytes) {
-      names.push_back("sum" + p + "/right/" + data + "/1x1x" +
-                      std::to_string(bytes / bytes_of(precision)) + "x1");
-      names.push_back("dot" + p + "/right/" + data + "/1x1x" +
-                      std::to_string(bytes / bytes_of(precision) / 2) + "x1");
+    const auto add = [&](const char* kernel, const char* layout, const char* data, Index m, Index n,
+                         Index k) {
+      std::ostringstream name;
+      name << kernel << '/' << name_of(precision) << '/' << layout << '/' << data << "/1x" << m
+           << 'x' << n << 'x' << k;
+      names.push_back(name.str());
+    };
+    const auto add_reductions = [&](const char* data, Index bytes) {
+      add("sum", "right", data, 1, bytes / bytes_of(precision), 1);
+      add("dot", "right", data, 1, bytes / bytes_of(precision) / 2, 1);
     };
     const Index from_memory = Index{on_device ? 4096 : 512} << 20;
     add_reductions("normal", Index{256 << 10} * threads_of(built_backends().back()));
     add_reductions("normal", from_memory);
     add_reductions("ill_conditioned:1e40", from_memory);
     add_reductions(precision == Precision::f32 ? "wide:120" : "wide:1000", from_memory / 4);
-    for (const char* layout : {"/right", "/left"})
-      names.push_back("matvec" + p + layout +
-                      (on_device ? "/normal/1x16384x16384x1" : "/normal/1x4096x4096x1"));
-    names.push_back("gemm" + p + "/right/normal/1x1024x1024x1024");
-    names.push_back(
-        "gemm" + p +
-        (on_device ? "/left/normal/1x8192x8192x8192" : "/left/normal/1x2048x2048x2048"));
-    names.push_back("gemm" + p + "/right/ill_conditioned:1e40/1x1024x1024x1024");
+    const Index side = on_device ? 16384 : 4096;
+    for (const char* layout : {"right", "left"}) add("matvec", layout, "normal", side, side, 1);
+    add("gemm", "right", "normal", 1024, 1024, 1024);
+    add("gemm", "left", "normal", side / 2, side / 2, side / 2);
+    add("gemm", "right", "ill_conditioned:1e40", 1024, 1024, 1024);
   }
   return names;
 }

@@ -100,7 +100,7 @@ std::string choose_array(const std::optional<std::string>& wanted,
   if (names.empty()) throw InputError("the file holds no arrays");
   if (!wanted && names.size() == 1) return names[0];
   if (wanted) {
-    const std::string bare = wanted->starts_with('/') ? wanted->substr(1) : *wanted;
+    std::string bare = wanted->starts_with('/') ? wanted->substr(1) : *wanted;
     if (std::find(names.begin(), names.end(), bare) != names.end()) return bare;
     const auto differs_in_case = [&](const std::string& name) {
       return lower_case(name) == lower_case(bare);

@@ -60,7 +60,8 @@ class Sweeps {
 
  private:
   template <class T, class Read>
-  std::vector<T> sweep(const std::string& key, std::vector<T> usual, const Read& read) const {
+  [[nodiscard]] std::vector<T> sweep(const std::string& key, std::vector<T> usual,
+                                     const Read& read) const {
     const Value* const value = find(fields_, key);
     if (value == nullptr) return usual;
     std::vector<T> all;
@@ -69,8 +70,8 @@ class Sweeps {
   }
 
   template <class E>
-  std::vector<E> names_in(const std::string& key, std::string_view what,
-                          std::vector<E> usual) const {
+  [[nodiscard]] std::vector<E> names_in(const std::string& key, std::string_view what,
+                                        std::vector<E> usual) const {
     return sweep<E>(key, std::move(usual), [&](const Value& item) { return item.name<E>(what); });
   }
 

@@ -22,14 +22,14 @@ struct Inquiry {
 };
 
 // From where the bad elements are.
-std::string find_permutation(const Inquiry& inquiry);
-std::string find_unwritten_part(const Inquiry& inquiry);
-std::string find_first_nan(const Inquiry& inquiry);
+std::string find_permutation(const Inquiry& q);
+std::string find_unwritten_part(const Inquiry& q);
+std::string find_first_nan(const Inquiry& q);
 
 // From computing some outputs again, in the way that a fault would.
-std::string find_naive_loop(const Inquiry& inquiry);
-std::string find_operand_layout(const Inquiry& inquiry);
-std::string find_lost_precision(const Inquiry& inquiry);
-std::string find_missing_terms(const Inquiry& inquiry);
+std::string find_naive_loop(const Inquiry& q);
+std::string find_operand_layout(const Inquiry& q);
+std::string find_lost_precision(const Inquiry& q);
+std::string find_missing_terms(const Inquiry& q);
 
 }  // namespace miniapp::judge

@@ -96,7 +96,7 @@ double error_at(const Formula& formula, Uncertain x, Format format) {
                                      : format.unit * std::abs(constant)};
     };
     if (step.operation == Operation::save) {
-      slots[static_cast<std::size_t>(step.slot)] = top;
+      slots[static_cast<unsigned char>(step.slot)] = top;
     } else {
       top = step.operation == Operation::load
                 ? slot(step.slot)

@@ -45,7 +45,7 @@ std::string Problem::description() const {
 }
 
 std::string short_size(Index size) {
-  const std::string digits = std::to_string(size);
+  std::string digits = std::to_string(size);
   const std::size_t last = digits.find_last_not_of('0');
   if (digits.size() < 5 || last > 1) return digits;
   return digits.substr(0, 1) + (last == 1 ? "." + digits.substr(1, 1) : "") + "e" +

@@ -22,8 +22,8 @@ std::string escaped(std::string_view text);
 Html element(std::string_view tag, std::string_view text);
 
 struct Cell {
-  Cell(std::string content,
-       std::string_view style_class = "")  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Cell(std::string content, std::string_view style_class = "")
       : text(std::move(content)), style(style_class) {}
 
   std::string text;

@@ -39,12 +39,13 @@ std::vector<CaseNumbers> comparisons_in(const Deck& deck) {
 Timing run_for(Trial& trial, Mode mode, double seconds) {
   std::vector<double> times;
   Timing last{};
-  for (double spent = 0; times.empty() || spent < seconds; spent += last.seconds) {
+  double spent = 0;
+  do {
     last = trial.run(mode);
     times.push_back(last.seconds);
-    last.seconds =
+    spent +=
         std::max(last.seconds, 1e-6);  // A call that takes no time must still use up the visit.
-  }
+  } while (spent < seconds);
   last.seconds = median_of(times);
   return last;
 }

@@ -33,12 +33,12 @@ GridShape GridShape::for_gemm(int ranks, Index m, Index n) {
 
 GridShape GridShape::for_matvec(int ranks, Index m, Index n) {
   return cheapest(ranks, [&](GridShape shape) {
-    const auto rows = static_cast<double>(ceil_div(m, shape.rows));
-    const auto columns =
+    const auto height = static_cast<double>(ceil_div(m, shape.rows));
+    const auto length =
         static_cast<double>(Range{0, n}.share(0, shape.columns, order::matvec_chunk<float>).count);
     // A rank reads its block and its piece of x. Joining a split row costs as much as many terms.
     constexpr double join_terms = 20000;
-    return (rows + 1) * columns + (shape.columns > 1 ? rows * join_terms : 0);
+    return (height + 1) * length + (shape.columns > 1 ? height * join_terms : 0);
   });
 }
 
