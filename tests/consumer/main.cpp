@@ -23,7 +23,7 @@ void check() {
   const Kokkos::View<double*, Host> x("x", n);
   const Kokkos::View<double*, Host> tiny("tiny", n);
   for (int i = 0; i < n; ++i) {
-    x(i) = (i % 2 == 0 ? 1e9 : -1e9) / (i / 2 * 2 + 3) + 1.0 / (i + 7);
+    x(i) = (i % 2 == 0 ? 1e9 : -1e9) / (i - i % 2 + 3) + 1.0 / (i + 7);
     tiny(i) = 5e-324;
   }
   const double* const values = x.data();

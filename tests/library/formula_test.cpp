@@ -130,8 +130,7 @@ TEST(FormulaErrors, NameTheCauseAndThePlace) {
 
 TEST(FormulaLimits, LongHornerFormsNeedFewSlots) {
   std::string text = "x";
-  for (int i = 0; i < 90; ++i)
-    text = i % 2 == 0 ? "fma(2, 0.5, " + text + ")" : "(x/x + " + text + ")";
+  for (int i = 0; i < 90; ++i) text.insert(0, i % 2 == 0 ? "fma(2, 0.5, " : "(x/x + ").append(")");
   EXPECT_EQ(value_at(formula::parse(text), 3.0), 93);
 }
 

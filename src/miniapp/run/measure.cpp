@@ -106,9 +106,9 @@ void verify(const Trial& trial, const Case& task, const Reference& reference, co
         const double magnitude = reference.magnitude.value(offset);
         const judge::Assessment found = tolerance.assess(value, exact, magnitude);
         errors.add(result.block.index_of(item, i, j), found, exact, magnitude, format);
-        if (bounds != nullptr)
-          bounds[offset] =
-              found.outcome == judge::Assessment::Outcome::overflowed ? infinity : found.limit;
+        if (bounds == nullptr) continue;
+        bounds[offset] = found.limit;
+        if (found.outcome == judge::Assessment::Outcome::overflowed) bounds[offset] = infinity;
       }
     }
   }
