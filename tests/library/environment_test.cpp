@@ -16,8 +16,9 @@ template <class Set>
 void on_every_thread(const Set& set) {
 #ifdef _OPENMP
 #pragma omp parallel
-#endif
   set();
+#endif
+  set();  // LLVM's OpenMP undoes what the calling thread sets inside a region.
 }
 
 template <class Set>
