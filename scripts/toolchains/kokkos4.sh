@@ -3,4 +3,6 @@
 
 source scripts/toolchains/testing-root.sh
 
-provide_toolchain() { provide_root_with libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev; }
+provide_toolchain() {
+  provide_root_with libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev libkokkos-dev-
+}

@@ -4,7 +4,7 @@
 source scripts/toolchains/testing-root.sh
 
 provide_toolchain() {
-  provide_root_with libkokkos-dev
+  provide_root_with libkokkos-dev libtrilinos-kokkos-dev-
   # The package's CMake files name two archives that it omits. They would be empty.
   for archive in algorithms simd; do
     in_toolchain ar rc "/usr/lib/$(g++ -dumpmachine)/libkokkos$archive.a"

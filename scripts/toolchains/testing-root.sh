@@ -31,7 +31,7 @@ create_root() {
   as_root touch "$root/created"
 }
 
-# The packages of Kokkos 4 and 5 conflict, so installing one removes the other.
+# The packages of Kokkos 4 and 5 hold the same files. A name that ends in "-" is removed.
 provide_root_with() {
   create_root
   say "Installing the dependencies and $* there"

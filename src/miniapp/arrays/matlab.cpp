@@ -23,8 +23,9 @@ std::string& complaint() {
   return text;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): matio fixes the signature.
-void keep_complaint(int /*level*/, char* message) {
+/// matio's versions differ in whether the text is const.
+template <class Character>
+void keep_complaint(int /*level*/, Character* message) {
   if (complaint().empty()) complaint() = message;
 }
 
