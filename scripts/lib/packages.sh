@@ -47,7 +47,7 @@ program_packages=(g++ cmake ninja-build pkg-config xz-utils openmpi-bin libopenm
   libhdf5-openmpi-dev libopenblas-openmp-dev libyaml-cpp-dev libcli11-dev libfmt-dev
   librandom123-dev libmatio-dev)
 test_packages=(libgtest-dev libbenchmark-dev libmpfr-dev python3-h5py python3-pytest python3-scipy
-  procps)
+  procps strace)
 
 install_program_packages() { install_packages "${program_packages[@]}"; }
 install_test_packages() { install_packages "${test_packages[@]}"; }

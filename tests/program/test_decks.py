@@ -141,5 +141,5 @@ def test_check_passes(bench: Bench, ranks: int) -> None:
 
 
 def test_help_and_version_print_once(bench: Bench) -> None:
-    assert bench.run("--help", ranks=2).stdout.count("Usage") == 1
+    assert bench.run("--help", ranks=2).stdout.count("same bits everywhere") == 1
     assert bench.run("--version").stdout.startswith("miniapp 0.")

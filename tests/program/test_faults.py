@@ -1,8 +1,10 @@
 """Stopped jobs, failing machines, and earlier files that must survive them."""
 
+import itertools
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -84,6 +86,31 @@ def test_a_killed_job_resumes_on_other_ranks(bench: Bench, seed: int) -> None:
     for case, right in zip(resumed, expected, strict=True):
         assert np.array_equal(case["result"], right["result"])
     assert np.array_equal(kept[0]["seconds"], resumed[0]["seconds"])
+
+
+@pytest.mark.parametrize("call", ["pwrite64", "ftruncate"])
+def test_a_kill_at_any_write_loses_no_finished_case(bench: Bench, call: str) -> None:
+    if not shutil.which("strace") or subprocess.run(["strace", "true"], check=False).returncode:
+        pytest.skip("needs strace")
+    expected = bench.cases("kernel: matvec | n: [3, 4] | repeats: 1")
+    path = bench.folder / "deck.h5"
+    kept_before = 0
+    for nth in itertools.count(1):
+        killer = ["strace", "-o", os.devnull, "-e", f"inject={call}:signal=KILL:when={nth}"]
+        command = killer + bench.command("deck.yaml")
+        if subprocess.run(command, cwd=bench.folder, check=False).returncode == 0:
+            break
+        if not path.exists() or path.stat().st_size == 0:
+            path.unlink(missing_ok=True)
+            continue
+        kept = len(read_cases(path))
+        assert kept >= kept_before and (kept == 2 or not is_complete(path))
+        kept_before = kept
+        bench.run("deck.yaml", "--resume")
+        for case, right in zip(read_cases(path), expected, strict=True):
+            assert np.array_equal(case["result"], right["result"])
+        path.unlink()
+    assert kept_before >= 1
 
 
 def test_resume_refuses_another_deck_or_other_values(bench: Bench) -> None:

@@ -3,6 +3,7 @@
 import os
 import platform
 import pty
+import select
 import shutil
 import subprocess
 
@@ -47,6 +48,8 @@ def test_idle_cores_come_with_the_mend(threaded: Bench) -> None:
 
 @pytest.mark.parametrize("ranks", [0, 2])
 def test_a_terminal_shows_progress(bench: Bench, ranks: int) -> None:
+    if ranks and shutil.which("prterun"):
+        pytest.skip("Open MPI 5 and later pass on only whole lines")
     deck = bench.deck("kernel: integrate | integrand: sin(x) | interval: [0, 1] | n: 1e13")
     screen, terminal = pty.openpty()
     command = bench.command(deck, ranks=ranks)
@@ -54,7 +57,7 @@ def test_a_terminal_shows_progress(bench: Bench, ranks: int) -> None:
     os.close(terminal)
     seen = b""
     try:
-        while b" s)" not in seen:
+        while b" s)" not in seen and select.select([screen], [], [], 120)[0]:
             seen += os.read(screen, 1000)
     finally:
         job.terminate()

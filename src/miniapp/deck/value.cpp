@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <sstream>
+#include <utility>
 
 #include <fmt/core.h>
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 
 #include "miniapp/arrays/number.hpp"
 #include "miniapp/formula/parser.hpp"
@@ -22,6 +25,36 @@ std::string syntax_hint(const std::string& text, const YAML::Mark& mark) {
   return "; check the brackets, the indentation, and that a space follows each colon";
 }
 
+/// At a comma outside any list, yaml-cpp starts empty documents for ever. This throws instead.
+class StrayCommaFinder : public YAML::EventHandler {
+ public:
+  static void check(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    for (StrayCommaFinder finder; parser.HandleNextDocument(finder);) continue;
+  }
+
+ private:
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(Mark mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a comma outside any list");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, Style) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, Style) override {}
+  void OnMapEnd() override {}
+
+  int last_start_ = -1;
+};
+
 }  // namespace
 
 Value Value::parse(const std::string& text, const std::string& source, const std::string& key) {
@@ -29,6 +62,7 @@ Value Value::parse(const std::string& text, const std::string& source, const std
     return Value({}, source, key, mark.line + 1);
   };
   try {
+    StrayCommaFinder::check(text);
     std::vector<YAML::Node> documents;
     for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (!document.IsNull()) documents.push_back(document);

@@ -2,7 +2,8 @@
 // The result file. docs/results.md describes its format.
 //
 // Rank 0 alone changes the file's structure, and keeps it closed between cases. A case is built
-// under /pending and moved to /cases when whole, so a killed job leaves only finished cases there.
+// with no name, and linked into /cases when whole, so a killed job leaves only finished cases
+// there.
 
 #include <map>
 #include <string>

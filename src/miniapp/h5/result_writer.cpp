@@ -14,8 +14,6 @@
 namespace miniapp::h5 {
 namespace {
 
-constexpr const char* pending = "pending";
-
 Index new_writer_number() { return Index{std::random_device()()} + 1; }
 
 Attributes one_attribute(const std::string& name, Index value) {
@@ -24,23 +22,45 @@ Attributes one_attribute(const std::string& name, Index value) {
   return attributes;
 }
 
-/// A write that fails halfway could damage the cases before it, so the disk is asked first.
+/// A write that fails halfway could damage the cases before it, so the disk is asked first. The
+/// file must also never be shorter than its header says, and HDF5 would write the header first.
 void reserve_space(const std::string& path, Index bytes) {
   constexpr Index for_structure = 1 << 17;
   const auto end = static_cast<Index>(std::filesystem::file_size(path));
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
-  int error = static_cast<rlim_t>(end + bytes + for_structure) > limit.rlim_cur ? EFBIG : 0;
+  if (static_cast<rlim_t>(end + bytes + for_structure) > limit.rlim_cur)
+    throw Error(std::strerror(EFBIG));
+  int error = 0;
 #ifdef FALLOC_FL_KEEP_SIZE
   if (const int file = open(path.c_str(), O_WRONLY); file >= 0) {
-    if (error == 0 && fallocate(file, FALLOC_FL_KEEP_SIZE, end, bytes + for_structure) != 0)
-      error = errno;
-    if (error != 0)
-      static_cast<void>(ftruncate(file, end) == 0);  // Gives back a partial reservation.
+    if (fallocate(file, FALLOC_FL_KEEP_SIZE, end, bytes + for_structure) != 0) error = errno;
     close(file);
   }
 #endif
-  if (error == ENOSPC || error == EDQUOT || error == EFBIG) throw Error(std::strerror(error));
+  const bool is_full = error == ENOSPC || error == EDQUOT || error == EFBIG;
+  // Resizing also gives back a partial reservation.
+  std::filesystem::resize_file(
+      path, static_cast<std::uintmax_t>(is_full ? end : end + bytes + for_structure));
+  if (is_full) throw Error(std::strerror(error));
+}
+
+/// HDF5 would take space in blocks, and cut the file short before it records having done so.
+Handle growing_access() {
+  Handle access = unlocked_access();
+  check(H5Pset_meta_block_size(access, 0));
+  check(H5Pset_small_data_block_size(access, 0));
+  return access;
+}
+
+/// A group whose links are in its own header, with room for them, so that one write adds one.
+void create_list_of_cases(hid_t file, Index cases) {
+  constexpr Index most = 1024;  // Beyond this, lookups need HDF5's index.
+  const Handle creation(H5Pcreate(H5P_GROUP_CREATE));
+  check(H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED));
+  check(H5Pset_link_phase_change(creation, most, 0));
+  check(H5Pset_est_link_info(creation, static_cast<unsigned>(std::min(cases, most)), 16));
+  Handle(H5Gcreate2(file, "cases", H5P_DEFAULT, creation, H5P_DEFAULT)).close();
 }
 
 hid_t type_of(const Tensor& tensor) {
@@ -96,27 +116,39 @@ void write_block(hid_t dataset, const Problem& problem, const Tensor& tensor) {
   }
 }
 
-void write_blocks(hid_t file, const Problem& problem, const ResultArrays& arrays, bool owns_block) {
+/// The group of a case that has no name yet, with room for its arrays.
+hobj_ref_t start_case(hid_t file, const Shape& shape, const ResultArrays& arrays) {
+  const Handle group(H5Gcreate_anon(file, H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Oincr_refcount(group));  // Otherwise closing would delete it.
+  for (const auto& [name, tensor] : arrays) create_dataset(group, name, type_of(tensor), shape);
+  hobj_ref_t reference = 0;
+  check(H5Rcreate(&reference, group, ".", H5R_OBJECT, -1));
+  return reference;
+}
+
+Handle open_case(hid_t file, hobj_ref_t reference) {
+  return Handle(H5Rdereference2(file, H5P_DEFAULT, H5R_OBJECT, &reference));
+}
+
+void write_blocks(hid_t group, const Problem& problem, const ResultArrays& arrays,
+                  bool owns_block) {
   for (const auto& entry : arrays) {
-    const Handle dataset(H5Dopen2(file, (pending + ("/" + entry.first)).c_str(), H5P_DEFAULT));
+    const Handle dataset(H5Dopen2(group, entry.first.c_str(), H5P_DEFAULT));
     if (!owns_block) continue;
     with_precision(entry.second.precision,
                    [&](auto zero) { write_block<decltype(zero)>(dataset, problem, entry.second); });
   }
 }
 
-void finish_case(hid_t file, const Record& record) {
-  {
-    const Handle group(H5Gopen2(file, pending, H5P_DEFAULT));
-    write_attributes(group, record);
-    for (const auto& [name, values] : record.series) {
-      check(H5Dwrite(create_dataset(group, name, H5T_NATIVE_DOUBLE, {std::ssize(values)}),
-                     H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
-    }
+void finish_case(hid_t group, const Record& record) {
+  write_attributes(group, record);
+  for (const auto& [name, values] : record.series) {
+    check(H5Dwrite(create_dataset(group, name, H5T_NATIVE_DOUBLE, {std::ssize(values)}),
+                   H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   }
-  check(H5Fflush(file, H5F_SCOPE_LOCAL));
-  check(H5Lmove(file, pending, file, case_path(record.number_in_deck).c_str(), H5P_DEFAULT,
-                H5P_DEFAULT));
+  check(H5Fflush(group, H5F_SCOPE_LOCAL));
+  check(H5Olink(group, group, case_path(record.number_in_deck).c_str(), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Odecr_refcount(group));
 }
 
 template <class F>
@@ -134,7 +166,7 @@ void naming_file(const std::string& path, const F& f) {
 
 template <class Edit>
 void ResultFile::edit(const Edit& change) const {
-  Handle file(H5Fopen(path_.c_str(), H5F_ACC_RDWR, unlocked_access()));
+  Handle file(H5Fopen(path_.c_str(), H5F_ACC_RDWR, growing_access()));
   Index writer = 0;
   check(H5Aread(Handle(H5Aopen(file, "writer", H5P_DEFAULT)), H5T_NATIVE_INT64, &writer));
   if (writer_ != 0 && writer != writer_)
@@ -155,7 +187,7 @@ void ResultFile::create(Attributes provenance) {
     naming_file(path_, [&] {
       Handle file(H5Fcreate(draft.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, unlocked_access()));
       write_attributes(file, provenance);
-      Handle(H5Gcreate2(file, "cases", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)).close();
+      create_list_of_cases(file, provenance.integer("cases"));
       file.close();
       std::filesystem::rename(draft, target);
     });
@@ -168,11 +200,7 @@ void ResultFile::create(Attributes provenance) {
 void ResultFile::take_over() {
   const Index writer = new_writer_number();
   naming_file(path_, [&] {
-    edit([&](hid_t file) {
-      write_attributes(file, one_attribute("writer", writer));
-      if (check(H5Lexists(file, pending, H5P_DEFAULT)) > 0)
-        check(H5Ldelete(file, pending, H5P_DEFAULT));
-    });
+    edit([&](hid_t file) { write_attributes(file, one_attribute("writer", writer)); });
   });
   writer_ = writer;
 }
@@ -185,42 +213,42 @@ void ResultFile::write(const Record& record, const Problem& problem, const Resul
   MPI_Comm_size(comm_, &ranks);
   const Shape shape = problem.result_shape();
   const bool is_shared = ranks > 1 && !arrays.empty() && !shape.empty() && size_of(shape) > 0;
+  Index array_bytes = 0;
+  for (const auto& [name, tensor] : arrays)
+    array_bytes += size_of(shape) * bytes_of(tensor.precision);
+  Index series_bytes = 0;
+  for (const auto& [name, values] : record.series)
+    series_bytes += std::ssize(values) * Index{sizeof(double)};
   naming_file(path_, [&] {
+    hobj_ref_t unnamed = 0;
     if (rank == 0) {
-      Index bytes = 0;
-      for (const auto& [name, tensor] : arrays)
-        bytes += size_of(shape) * bytes_of(tensor.precision);
-      for (const auto& [name, values] : record.series)
-        bytes += std::ssize(values) * Index{sizeof(double)};
-      reserve_space(path_, bytes);
+      reserve_space(path_, array_bytes + series_bytes);
       edit([&](hid_t file) {
-        const Handle group(H5Gcreate2(file, pending, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-        for (const auto& [name, tensor] : arrays)
-          create_dataset(group, name, type_of(tensor), shape);
+        unnamed = start_case(file, shape, arrays);
         if (is_shared) return;
-        write_blocks(file, problem, arrays, true);
-        finish_case(file, record);
+        write_blocks(open_case(file, unnamed), problem, arrays, true);
+        finish_case(open_case(file, unnamed), record);
       });
     }
     if (!is_shared) return;
-    MPI_Barrier(comm_);
+    MPI_Bcast(&unnamed, sizeof(unnamed), MPI_BYTE, 0, comm_);
     const Handle access = unlocked_access();
     check(H5Pset_fapl_mpio(access, comm_, MPI_INFO_NULL));
     check(H5Pset_all_coll_metadata_ops(access, true));
     // To MPI-IO, what comes before a colon in a relative path would name a file system.
     Handle file(H5Fopen(std::filesystem::absolute(path_).c_str(), H5F_ACC_RDWR, access));
-    write_blocks(file, problem, arrays, owns_block);
+    write_blocks(open_case(file, unnamed), problem, arrays, owns_block);
     file.close();
     MPI_Barrier(comm_);
-    if (rank == 0) edit([&](hid_t alone) { finish_case(alone, record); });
+    if (rank != 0) return;
+    reserve_space(path_, series_bytes);
+    edit([&](hid_t alone) { finish_case(open_case(alone, unnamed), record); });
   });
 }
 
 void ResultFile::mark_complete() const {
   naming_file(path_, [&] {
     edit([](hid_t file) { write_attributes(file, one_attribute("complete", 1)); });
-    std::filesystem::resize_file(path_,
-                                 std::filesystem::file_size(path_));  // Gives back reserved space.
   });
 }
 
