@@ -1,6 +1,7 @@
 #include "miniapp/run/trial.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -19,12 +20,15 @@ double seconds_for(const F& f) {
   return MPI_Wtime() - start;
 }
 
+/// Identities are stored, and versions of fmt write some numbers differently.
+std::string bits_of(double value) { return to_hex(std::bit_cast<Digest>(value)); }
+
 /// Spacing and spelling do not matter, since this is the compiled form.
 std::string identity_of(const Integral& integral) {
-  std::string text = fmt::format("{:a} {:a}", integral.from.f64, integral.to.f64);
+  std::string text = bits_of(integral.from.f64) + " " + bits_of(integral.to.f64);
   for (const Instruction& step : integral.integrand.program) {
-    text += fmt::format(" {} {} {} {:a}", static_cast<int>(step.operation), step.slot,
-                        step.other_slot, step.constant.f64);
+    text += fmt::format(" {} {} {} {}", static_cast<int>(step.operation), step.slot,
+                        step.other_slot, bits_of(step.constant.f64));
   }
   return text;
 }
@@ -61,8 +65,8 @@ std::string Trial::load_operand(int operand) {
   const Tensor& tensor = operand == 0 ? call_.a : call_.b;
   if (!source.array) {
     generate(call_.target.backend, problem, operand, tensor);
-    return fmt::format("{} {:a} {}", patterns::info_of(source.pattern.index).name,
-                       source.pattern.parameter, problem.seed);
+    return fmt::format("{} {} {}", patterns::info_of(source.pattern.index).name,
+                       bits_of(source.pattern.parameter), problem.seed);
   }
   Index changed = 0;
   Digest digest = 0;
