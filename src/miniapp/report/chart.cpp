@@ -138,7 +138,7 @@ Html log_chart(const std::string& x_title, const std::string& y_title, std::vect
     std::sort(one.points.begin(), one.points.end(), [](Point a, Point b) { return a.x < b.x; });
     for (const Point point : one.points) {
       xs.push_back(point.x);
-      if (one.look != Series::Look::dashed) ys.push_back(point.y);
+      ys.push_back(point.y);
     }
   }
   const bool has_zero = std::find(ys.begin(), ys.end(), 0) != ys.end();
@@ -176,11 +176,7 @@ Html log_chart(const std::string& x_title, const std::string& y_title, std::vect
     data += label({key.x + 14, key.y}, "start", one.name);
     legend_row += 20;
   }
-  // A nested picture clips what it holds.
-  body += fmt::format(
-      R"(<svg x="0" y="{0}" width="{1}" height="{2}" viewBox="0 {0} {1} {2}">{3}</svg>)", top,
-      width, lowest - top, bounds);
-  return svg(bottom + 44, y_title + " against " + x_title, body + data);
+  return svg(bottom + 44, y_title + " against " + x_title, body + bounds + data);
 }
 
 Html ratio_chart(const std::string& x_title, const std::vector<RatioRow>& rows) {

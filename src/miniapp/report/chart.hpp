@@ -22,8 +22,7 @@ struct Series {
   std::vector<Point> points;
 };
 
-/// Both axes are logarithmic. A y of zero gets a row of its own below the axis. Dashed lines do
-/// not widen the y axis, and are cut off at its ends.
+/// Both axes are logarithmic. A y of zero gets a row of its own below the axis.
 Html log_chart(const std::string& x_title, const std::string& y_title, std::vector<Series> series);
 
 struct RatioRow {
