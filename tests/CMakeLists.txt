@@ -32,9 +32,12 @@ add_library(library_tests_with_kokkos OBJECT library/environment_test.cpp librar
 target_link_libraries(library_tests_with_kokkos PRIVATE test_support samesum::samesum)
 target_link_libraries(library_tests PRIVATE test_support library_tests_with_kokkos)
 
+if(CMAKE_CXX_FLAGS MATCHES sanitize)
+  set(but_not "-*Slow*")  # Billions of terms would take a quarter of an hour.
+endif()
 foreach(suite Certificate Elementary Environment Formula Golden Interface KnownAnswers Matrix
     Patterns Reduce)
-  add_samesum_test(library.${suite} 2 library_tests --gtest_filter=${suite}*)
+  add_samesum_test(library.${suite} 2 library_tests --gtest_filter=${suite}*${but_not})
 endforeach()
 foreach(threads RANGE 1 5)
   add_samesum_test(threads.${threads}.digests ${threads} samesum_digests)

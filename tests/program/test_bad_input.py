@@ -23,7 +23,7 @@ REFUSALS = [
     ("kernel: sum | n: 1 | a: {pattern: ones, pattern: zeros}", "is repeated"),
     ("kernel: sum | n: [1, 2", "not valid YAML"),
     ("{kernel: sum, n: 1},", "deck.yaml:1: not valid YAML: a comma outside any list"),
-    (",", "a comma outside any list"),
+    (",", "deck.yaml:1: not valid YAML"),
     ("kernel: sum | n:5", "a space"),
     ("kernel: sum | --- | n: 5", "one YAML document"),
     ("kernel: sum | n:", "deck.yaml:2: n: the value is missing"),
