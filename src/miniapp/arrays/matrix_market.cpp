@@ -51,6 +51,9 @@ class Reader {
       lines_.fail(fields_[0].data(), "a symmetric matrix must be square");
     const Index stored = banner_.mirror == 0 ? size : (size + banner_.mirror * shape_[0]) / 2;
     const Index expected = banner_.is_dense ? stored : integer(2, 0, Index{1} << 53);
+    // The header may lie, but an entry takes at least two bytes.
+    entries_.reserve(std::min(static_cast<std::size_t>(expected),
+                              static_cast<std::size_t>(lines_.bytes_left() / 2)));
     row_ = banner_.mirror < 0 ? 1 : 0;
     for (Index count = 0; count < expected; ++count) {
       if (!next_row(banner_.is_dense ? 1 : banner_.is_pattern ? 2 : 3, count + 1 < expected)) {
