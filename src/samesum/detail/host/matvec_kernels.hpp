@@ -69,8 +69,8 @@ class AlongRows {
     SAMESUM_UNROLL
     for (int i = 0; i < Rows * packs; ++i) sums[i / packs][i % packs] = Packed<Acc>{};
     Index j = columns.first;
-    // Sums that outnumber the registers take several lines for each visit to memory.
-    constexpr int lines = Rows * packs * word_count<Acc> < tuning::vector_registers ? 1 : 4;
+    // Sums that outnumber the registers take two lines for each visit to memory.
+    constexpr int lines = Rows * packs * word_count<Acc> < tuning::vector_registers ? 1 : 2;
     for (; lines > 1 && j + lines * lanes <= columns.end(); j += lines * lanes)
       add_lines<lines>(rows, x, j, sums);
     for (; j + lanes <= columns.end(); j += lanes) add_lines<1>(rows, x, j, sums);

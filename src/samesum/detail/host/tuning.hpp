@@ -31,7 +31,7 @@ inline constexpr int streams = 4;
 template <int Factors>
 inline constexpr int streamed_rows = Factors == 1 ? 2 : 1;
 template <int Factors>
-inline constexpr int prefetch_distance = Factors == 1 ? 1024 : 256;
+inline constexpr int prefetch_distance = Factors == 1 ? 640 : 256;
 
 /// Terms that the exact fallback extracts at a time. They and their remainders stay in L1.
 inline constexpr int extraction_block = 1024;
