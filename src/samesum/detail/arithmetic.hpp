@@ -189,7 +189,7 @@ SAMESUM_HOST_INLINE V gather(const T* from, Index stride, Index count) {
       generate<Like<T, V>>([&](int i) { return i < count ? from[i * stride] : T{0}; }));
 }
 
-/// Loads the first `count` lanes, of at most all, touches no memory past them, and zeroes the rest.
+/// Loads the first `count` <= width<V> lanes, touching no memory past them, and zeroes the rest.
 template <class V, class T>
 SAMESUM_HOST_INLINE V load_first(const T* from, int count) {
   using Values = Like<T, V>;

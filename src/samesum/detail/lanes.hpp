@@ -32,11 +32,6 @@ using Rebind = typename Words<Acc>::template With<V>;
 template <class Acc>
 using Packed = Rebind<Acc, Pack<Word<Acc>>>;
 
-template <class Acc>
-struct WordArray {
-  Word<Acc> word[word_count<Acc>];
-};
-
 /// Word by word, since GCC copies a whole accumulator through memory, in pieces that stall.
 template <class Acc>
 SAMESUM_HOST_INLINE Word<Acc> word_of(const Acc& acc, int w) {
