@@ -1,6 +1,8 @@
 """Operands from binary files, Matrix Market, and the public files with known answers."""
 
 import os
+import struct
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -28,6 +30,7 @@ WRITERS: dict[str, Writer] = {
     "fortran.npy": lambda p, a: np.save(p, np.asfortranarray(a, ">f4")),
     "v4.mat": lambda p, a: scipy.io.savemat(p, {"a": a}, format="4"),
     "v5.mat": lambda p, a: scipy.io.savemat(p, {"note": "text", "a": a.astype("i4")}),
+    "v6.mat": lambda p, a: scipy.io.savemat(p, {"note": "text", "a": a}),
     "v7.mat": lambda p, a: scipy.io.savemat(p, {"a": a}, do_compression=True),
     "sparse.mat": lambda p, a: scipy.io.savemat(p, {"a": scipy.sparse.csc_matrix(a)}),
     "ascii.mat": np.savetxt,
@@ -57,6 +60,32 @@ def test_truncated_files_are_refused(bench: Bench, name: str) -> None:
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
     message = bench.refusal(f"kernel: sum | a: {{file: {name}}}")
     assert name in message and "truncated" in message
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_matlab_variable_that_claims_too_much_is_refused(bench: Bench, compressed: bool) -> None:
+    path = bench.folder / "a.mat"
+    scipy.io.savemat(path, {"a": MATRIX})
+    header, variable = path.read_bytes()[:128], path.read_bytes()[128:]
+    wider = variable.replace(struct.pack("ii", 7, 5), struct.pack("ii", 7, 6), 1)
+    damaged = {"is 7 x 6, and holds 35 values": wider}
+    if compressed:
+        packed = {cause: zlib.compress(plain) for cause, plain in damaged.items()}
+        packed["ends early"] = zlib.compress(variable[:-16])
+        packed["incorrect data check"] = zlib.compress(variable, 0).replace(b"\x22\xc0", b"\x23\xc0")
+        damaged = {cause: struct.pack("ii", 15, len(z)) + z for cause, z in packed.items()}
+    for cause, first in damaged.items():
+        path.write_bytes(header + first + variable.replace(b"a", b"b"))
+        assert cause in bench.refusal("kernel: sum | a: {file: a.mat, name: a}")
+
+
+def test_a_matlab_stream_needs_no_end(bench: Bench) -> None:
+    path = bench.folder / "a.mat"
+    scipy.io.savemat(path, {"a": MATRIX})
+    packer = zlib.compressobj()
+    packed = packer.compress(path.read_bytes()[128:]) + packer.flush(zlib.Z_SYNC_FLUSH)
+    path.write_bytes(path.read_bytes()[:128] + struct.pack("ii", 15, len(packed)) + packed)
+    assert bench.result("kernel: sum | a: {file: a.mat}") == MATRIX.sum()
 
 
 @pytest.mark.parametrize("name", ["a.h5", "a.npy", "v4.mat", "v7.mat", "array.mtx"])

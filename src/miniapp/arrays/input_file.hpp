@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "miniapp/model/shape.hpp"
@@ -25,5 +26,12 @@ class InputFile {
   int descriptor_;
   Index size_ = 0;
 };
+
+/// Reads from the file, and keeps it open.
+inline auto bytes_of(std::shared_ptr<const InputFile> file) {
+  return [kept = std::move(file)](Index offset, Index bytes, void* to) {
+    kept->read(offset, bytes, to);
+  };
+}
 
 }  // namespace miniapp::arrays

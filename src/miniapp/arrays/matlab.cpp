@@ -1,14 +1,14 @@
-// MATLAB's .mat files, through matio.
+// MATLAB's .mat files, which matio opens and describes.
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
+#include <optional>
 #include <utility>
 
 #include <matio.h>
 
 #include "miniapp/arrays/formats.hpp"
 #include "miniapp/arrays/input_file.hpp"
+#include "miniapp/arrays/matlab_elements.hpp"
 #include "miniapp/arrays/storage.hpp"
 #include "miniapp/model/names.hpp"
 
@@ -37,47 +37,6 @@ void require_no_complaint(bool failed = false) {
   }
 }
 
-/// In formats 5 to 7 each variable starts with its length. matio reads a short one as zeros.
-void require_whole_variables(const InputFile& file) {
-  char order[2];
-  file.read(126, 2, order);
-  for (Index offset = 128; offset < file.size();) {
-    std::uint8_t tag[8];
-    file.read(offset, sizeof(tag), tag);
-    Index bytes = 0;
-    for (int i = 0; i < 4; ++i) bytes = bytes * 256 + tag[order[0] == 'I' ? 7 - i : 4 + i];
-    offset += Index{sizeof(tag)} + bytes;
-    file.require_size(offset);
-  }
-}
-
-hid_t type_of(matio_types type) {
-  switch (type) {
-    case MAT_T_DOUBLE:
-      return H5T_NATIVE_DOUBLE;
-    case MAT_T_SINGLE:
-      return H5T_NATIVE_FLOAT;
-    case MAT_T_INT8:
-      return H5T_NATIVE_INT8;
-    case MAT_T_UINT8:
-      return H5T_NATIVE_UINT8;
-    case MAT_T_INT16:
-      return H5T_NATIVE_INT16;
-    case MAT_T_UINT16:
-      return H5T_NATIVE_UINT16;
-    case MAT_T_INT32:
-      return H5T_NATIVE_INT32;
-    case MAT_T_UINT32:
-      return H5T_NATIVE_UINT32;
-    case MAT_T_INT64:
-      return H5T_NATIVE_INT64;
-    case MAT_T_UINT64:
-      return H5T_NATIVE_UINT64;
-    default:
-      throw InputError("the array does not hold real numbers");
-  }
-}
-
 std::shared_ptr<Array> from_sparse(const Shape& shape, const matvar_t& variable) {
   const auto& sparse = *static_cast<const mat_sparse_t*>(variable.data);
   require_no_complaint(shape.size() != 2 || sparse.njc != shape[1] + 1);
@@ -101,8 +60,10 @@ std::shared_ptr<Array> from_sparse(const Shape& shape, const matvar_t& variable)
   return sparse_array(shape, std::move(entries));
 }
 
+/// `number` counts the file's variables from 0.
 std::shared_ptr<Array> read_variable(mat_t* mat, const Request& request, const InputFile& file,
-                                     const matvar_t& info) {
+                                     const std::optional<MatlabElements>& elements,
+                                     std::size_t number, const matvar_t& info) {
   if (info.isComplex != 0) refuse_complex();
   const bool is_sparse = info.class_type == MAT_C_SPARSE;
   const Shape shape(info.dims, info.dims + info.rank);
@@ -115,9 +76,17 @@ std::shared_ptr<Array> read_variable(mat_t* mat, const Request& request, const I
     std::reverse(array->shape.begin(), array->shape.end());
     return array;
   }
-  constexpr Index best_compression = 1100;  // zlib's
-  if (!is_sparse)
-    file.require_size(info.compression == MAT_COMPRESSION_NONE ? size : size / best_compression);
+  if (elements && !is_sparse) {
+    auto array = elements->values_of(number, shape);
+    // MATLAB stores whole numbers in the narrowest type that holds them.
+    const Holder stored = array->holder;
+    if (info.class_type == MAT_C_DOUBLE) describe_type(*array, H5T_NATIVE_DOUBLE);
+    if (info.class_type == MAT_C_SINGLE) describe_type(*array, H5T_NATIVE_FLOAT);
+    array->holder = std::max(array->holder, stored);
+    return array;
+  }
+  if (elements) elements->require_intact(number);
+  if (!is_sparse) file.require_size(size);
   const Variable variable(Mat_VarRead(mat, info.name), Mat_VarFree);
   require_no_complaint(!variable || variable->data == nullptr);
   if (is_sparse) return from_sparse(shape, *variable);
@@ -131,24 +100,25 @@ std::shared_ptr<Array> read_variable(mat_t* mat, const Request& request, const I
 std::shared_ptr<Array> open_matlab(const Request& request) {
   complaint().clear();
   Mat_LogInitFunc("miniapp", keep_complaint);
-  const InputFile file(request.path);
+  const auto file = std::make_shared<const InputFile>(request.path);
   // HDF5 knows why it cannot open a file, and matio does not pass that on.
   if (H5Fis_hdf5(request.path.c_str()) > 0) h5::open_to_read(request.path);
   const std::unique_ptr<mat_t, int (*)(mat_t*)> mat(Mat_Open(request.path.c_str(), MAT_ACC_RDONLY),
                                                     Mat_Close);
   require_no_complaint(!mat);
-  if (Mat_GetVersion(mat.get()) == MAT_FT_MAT5) require_whole_variables(file);
+  std::optional<MatlabElements> elements;
+  if (Mat_GetVersion(mat.get()) == MAT_FT_MAT5) elements.emplace(file);
 
   std::vector<Variable> variables;
   std::vector<std::string> names;
   std::vector<std::string> others;
   while (const Variable info{Mat_VarReadNextInfo(mat.get()), Mat_VarFree}) {
+    variables.push_back(info);
     if (info->name == nullptr || *info->name == '\0') continue;
     const bool is_numeric =
         (info->class_type >= MAT_C_SPARSE && info->class_type <= MAT_C_UINT64) ||
         info->class_type == MAT_C_EMPTY;
     (is_numeric ? names : others).emplace_back(info->name);
-    if (is_numeric) variables.push_back(info);
   }
   // matio also complains of objects that it only skips.
   if (names.empty()) require_no_complaint();
@@ -158,9 +128,9 @@ std::shared_ptr<Array> open_matlab(const Request& request) {
                      " is text, a cell array, a struct or an object, not a numeric array");
   }
   const std::string name = choose_array(request.name, names);
-  const auto place =
-      static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin());
-  auto array = read_variable(mat.get(), request, file, *variables[place]);
+  std::size_t number = 0;
+  while (variables[number]->name == nullptr || variables[number]->name != name) ++number;
+  auto array = read_variable(mat.get(), request, *file, elements, number, *variables[number]);
   array->label = name;
   array->column_major = true;
   array->batch_last = true;

@@ -88,10 +88,7 @@ std::shared_ptr<Array> open_npy(const Request& request) {
   Shape shape = parse_shape(after_key(header, "shape"));
   const Index end = data_offset + checked_size(shape) * static_cast<Index>(H5Tget_size(type));
   file->require_size(end);
-  auto array = packed_array(std::move(shape), type,
-                            [file, data_offset](Index offset, Index bytes, void* to) {
-                              file->read(data_offset + offset, bytes, to);
-                            });
+  auto array = packed_array(std::move(shape), type, bytes_of(file), data_offset);
   array->column_major = after_key(header, "fortran_order").starts_with("True");
   if (file->size() > end)
     array->notes.push_back(std::to_string(file->size() - end) +

@@ -32,7 +32,8 @@ void for_each_run(const Shape& shape, const Box& box, const F& f) {
 
 class PackedArray final : public Array {
  public:
-  PackedArray(hid_t type, ByteSource source) : type_(H5Tcopy(type)), source_(std::move(source)) {
+  PackedArray(hid_t type, ByteSource source, Index start)
+      : type_(H5Tcopy(type)), source_(std::move(source)), start_(start) {
     describe_type(*this, type);
   }
 
@@ -40,7 +41,7 @@ class PackedArray final : public Array {
   void read(const Box& box, void* values) const override {
     const auto width = static_cast<Index>(H5Tget_size(type_));
     for_each_run(stored_shape(), box, [&](Index index, Index count, Index place) {
-      source_(index * width, count * width, static_cast<char*>(values) + place * width);
+      source_(start_ + index * width, count * width, static_cast<char*>(values) + place * width);
     });
     h5::check(H5Tconvert(type_, type_of(holder), static_cast<std::size_t>(size_of(box.count)),
                          values, nullptr, H5P_DEFAULT));
@@ -49,6 +50,7 @@ class PackedArray final : public Array {
  private:
   h5::Handle type_;
   ByteSource source_;
+  Index start_;
 };
 
 class SparseArray final : public Array {
@@ -92,8 +94,8 @@ hid_t type_of(Holder holder) {
   return holder == Holder::twice ? H5T_NATIVE_DOUBLE : H5T_NATIVE_LDOUBLE;
 }
 
-std::shared_ptr<Array> packed_array(Shape shape, hid_t type, ByteSource source) {
-  auto array = std::make_shared<PackedArray>(type, std::move(source));
+std::shared_ptr<Array> packed_array(Shape shape, hid_t type, ByteSource source, Index start) {
+  auto array = std::make_shared<PackedArray>(type, std::move(source), start);
   array->shape = std::move(shape);
   return array;
 }

@@ -15,11 +15,11 @@ namespace miniapp::arrays {
 void describe_type(Array& array, hid_t type);
 hid_t type_of(Holder holder);
 
-/// Reads so many bytes at an offset from the first value.
+/// Reads so many bytes at an offset.
 using ByteSource = std::function<void(Index offset, Index bytes, void* to)>;
 
-/// Values that follow each other with no gaps.
-std::shared_ptr<Array> packed_array(Shape shape, hid_t type, ByteSource source);
+/// Values that follow each other with no gaps, from byte `start` on.
+std::shared_ptr<Array> packed_array(Shape shape, hid_t type, ByteSource source, Index start = 0);
 
 /// The same, in memory that `owner` keeps alive.
 std::shared_ptr<Array> array_in_memory(Shape shape, hid_t type, const void* values,

@@ -27,6 +27,7 @@ class Samesum(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("fmt@9:")
     depends_on("hdf5@1.10.7: +mpi")
     depends_on("matio@1.5.17: +hdf5 +zlib")
+    depends_on("zlib-api")
     depends_on("mpi")
     depends_on("yaml-cpp@0.7:")
 
