@@ -1,7 +1,8 @@
 #include "miniapp/arrays/load.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <atomic>
+#include <cmath>
 
 #include "miniapp/h5/handle.hpp"
 #include "miniapp/model/errors.hpp"
@@ -9,11 +10,31 @@
 namespace miniapp::arrays {
 namespace {
 
+/// In a slab, and in the tensor.
+struct Offsets {
+  Index from = 0;
+  Index to = 0;
+};
+
+/// The offsets of `lines` places of a box, from place `first` on in row-major order.
+std::vector<Offsets> line_starts(const Shape& count, const Shape& from_strides,
+                                 const Shape& to_strides, Index first, Index lines) {
+  std::vector<Offsets> starts(static_cast<std::size_t>(lines));
+  Shape at = coordinates_of(first, count);
+  for (Offsets& start : starts) {
+    for (std::size_t axis = 0; axis < at.size(); ++axis)
+      start = {start.from + at[axis] * from_strides[axis], start.to + at[axis] * to_strides[axis]};
+    for (std::size_t axis = at.size(); axis-- > 0 && ++at[axis] == count[axis];) at[axis] = 0;
+  }
+  return starts;
+}
+
 /// Reads boxes of an array into T with any strides, a slab at a time.
 template <class Held, class T>
 class Copier {
  public:
-  explicit Copier(const Array& array) : array_(array) {}
+  Copier(const Array& array, ForEachPiece for_each_piece)
+      : array_(array), for_each_piece_(for_each_piece) {}
 
   /// The box and the strides are on the array's logical axes.
   void copy(Box box, Shape strides, T* to) {
@@ -46,7 +67,7 @@ class Copier {
 
  private:
   static constexpr Index slab = Index{1} << 18;
-  static constexpr Index tile = 32;
+  static constexpr Index tile = 64;
 
   void copy_stored(const Box& box, const Shape& strides, T* to, std::size_t axis) {
     const Index size = size_of(box.count);
@@ -56,7 +77,7 @@ class Copier {
     if (size <= slab) {
       buffer_.resize(static_cast<std::size_t>(size));
       array_.read(box, buffer_.data());
-      return scatter(box.count, row_major_strides(box.count), strides, buffer_.data(), to);
+      return scatter(box.count, strides, to);
     }
     // A slab keeps several steps of the outer axis, since those may be adjacent in the tensor.
     const Index step =
@@ -78,55 +99,62 @@ class Copier {
     return true;
   }
 
-  /// The innermost loop runs along the tensor's fastest axis; the slab is in cache either way.
-  void scatter(Shape count, const Shape& from_strides, const Shape& to_strides, const Held* from,
-               T* to) {
-    Index length = 1;
-    Index from_step = 0;
-    Index to_step = 0;
-    std::size_t inner = count.size();
+  /// Copies a slab by lines, which run along the tensor's fastest axis.
+  void scatter(Shape count, const Shape& to_strides, T* to) {
+    const Shape from_strides = row_major_strides(count);
+    std::optional<std::size_t> inner;
     for (std::size_t axis = 0; axis < count.size(); ++axis) {
-      if (count[axis] > 1 && (inner == count.size() || to_strides[axis] < to_strides[inner]))
-        inner = axis;
+      if (count[axis] > 1 && (!inner || to_strides[axis] < to_strides[*inner])) inner = axis;
     }
-    if (inner < count.size()) {
-      length = std::exchange(count[inner], 1);
-      from_step = from_strides[inner];
-      to_step = to_strides[inner];
-    }
-    Shape at(count.size(), 0);
-    for (Index line = size_of(count); line > 0; --line) {
-      for (Index i = 0; i < length; ++i) {
-        const Held value = from[i * from_step];
-        const auto converted = static_cast<T>(value);
-        to[i * to_step] = converted;
-        if constexpr (sizeof(Held) > sizeof(T))
-          changed_ += converted < value || converted > value ? 1 : 0;
+    const Index length = inner ? std::exchange(count[*inner], 1) : 1;
+    const Offsets step = inner ? Offsets{from_strides[*inner], to_strides[*inner]} : Offsets{};
+    // Lines that cross the slab go a few values at a time: many rows of it may share a cache set.
+    const Index segment = step.from == 1 ? length : 8;
+    const Index piece = std::max<Index>(usual_piece / length, 8);
+    for_each_piece_(size_of(count), piece, [&](Index first, Index lines) {
+      const std::vector<Offsets> starts =
+          line_starts(count, from_strides, to_strides, first, lines);
+      Index changed = 0;
+      for (Index done = 0; done < length; done += segment) {
+        for (const Offsets start : starts) {
+          changed +=
+              convert(buffer_.data() + start.from + done * step.from,
+                      to + start.to + done * step.to, step, std::min(segment, length - done));
+        }
       }
-      for (std::size_t axis = count.size(); axis-- > 0 && line > 1;) {
-        const Index move = ++at[axis] < count[axis] ? 1 : 1 - std::exchange(at[axis], 0);
-        from += move * from_strides[axis];
-        to += move * to_strides[axis];
-        if (move == 1) break;
-      }
+      changed_ += changed;
+    });
+  }
+
+  /// Returns how many values changed.
+  static Index convert(const Held* from, T* to, Offsets step, Index count) {
+    Index changed = 0;
+    for (Index i = 0; i < count; ++i) {
+      const Held value = from[i * step.from];
+      const auto converted = static_cast<T>(value);
+      to[i * step.to] = converted;
+      if constexpr (sizeof(Held) > sizeof(T))
+        changed += std::islessgreater(converted, value) ? 1 : 0;
     }
+    return changed;
   }
 
   const Array& array_;
+  ForEachPiece for_each_piece_;
   std::vector<Held> buffer_;
-  Index changed_ = 0;
+  std::atomic<Index> changed_ = 0;
 };
 
 template <class T, class Use>
-Index with_copier(const Array& array, const Use& use) {
-  const auto run = [&](auto copier) {
+Index with_copier(const Array& array, ForEachPiece for_each_piece, const Use& use) {
+  const auto run = [&]<class Held>(Held) {
+    Copier<Held, T> copier(array, for_each_piece);
     use(copier);
     return copier.changed();
   };
   try {
-    if (array.holder == Holder::single) return run(Copier<float, T>(array));
-    return array.holder == Holder::twice ? run(Copier<double, T>(array))
-                                         : run(Copier<long double, T>(array));
+    if (array.holder == Holder::single) return run(0.0F);
+    return array.holder == Holder::twice ? run(0.0) : run(0.0L);
   } catch (const h5::Error& error) {
     throw InputError(array.label + ": cannot read it: " + error.what());
   } catch (const InputError& error) {
@@ -182,7 +210,8 @@ std::optional<Placement> place(const Array& array, Role role) {
   return placement;
 }
 
-Index load(const Array& array, const Placement& placement, const Tensor& tensor) {
+Index load(const Array& array, const Placement& placement, const Tensor& tensor,
+           ForEachPiece for_each_piece) {
   const Block& block = tensor.block;
   if (block.size() == 0) return 0;
   const std::size_t rank = array.shape.size();
@@ -197,7 +226,12 @@ Index load(const Array& array, const Placement& placement, const Tensor& tensor)
   }
   return with_precision(tensor.precision, [&](auto zero) {
     using T = decltype(zero);
-    return with_copier<T>(array, [&](auto& copier) {
+    // A page goes to the memory nearest the thread that first writes it, and its fault costs as
+    // much as filling it.
+    for_each_piece(block.size(), usual_piece, [&](Index first, Index count) {
+      for (Index i = 0; i < count; i += 4096 / Index{sizeof(T)}) tensor.data<T>()[first + i] = 0;
+    });
+    return with_copier<T>(array, for_each_piece, [&](auto& copier) {
       if (placement.is_flat)
         return copier.copy_run(block.first[1], block.count[1], tensor.data<T>());
       copier.copy(box, strides, tensor.data<T>());
@@ -207,7 +241,8 @@ Index load(const Array& array, const Placement& placement, const Tensor& tensor)
 
 std::vector<double> values_of(const Array& array, Index first, Index count) {
   std::vector<double> values(static_cast<std::size_t>(count));
-  with_copier<double>(array, [&](auto& copier) { copier.copy_run(first, count, values.data()); });
+  with_copier<double>(array, on_this_thread,
+                      [&](auto& copier) { copier.copy_run(first, count, values.data()); });
   return values;
 }
 

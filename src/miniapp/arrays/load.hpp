@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "miniapp/model/array.hpp"
+#include "miniapp/model/pieces.hpp"
 #include "miniapp/model/problem.hpp"
 #include "miniapp/model/tensor.hpp"
 
@@ -32,7 +33,9 @@ struct Placement {
 std::optional<Placement> place(const Array& array, Role role);
 
 /// Fills a host tensor's block. Returns how many values changed on conversion to its precision.
-Index load(const Array& array, const Placement& placement, const Tensor& tensor);
+/// Only the calling thread reads the file.
+Index load(const Array& array, const Placement& placement, const Tensor& tensor,
+           ForEachPiece for_each_piece);
 
 /// `count` values from `first` on, in row-major order.
 std::vector<double> values_of(const Array& array, Index first, Index count);

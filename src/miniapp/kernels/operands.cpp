@@ -36,37 +36,55 @@ struct Generate {
     Index along = offsets.first % length;
     Index line = offsets.first / length % lines;
     Index item = offsets.first / length / lines;
-    patterns::Element elements[Run];
-    for (patterns::Element& e : elements) {
-      e = {&setting,
-           {first[0] + item, first[1] + (by_rows ? line : along),
-            first[2] + (by_rows ? along : line)},
-           0,
-           {},
-           0};
-      e.index = (e.at[0] * setting.extents[1] + e.at[1]) * setting.extents[2] + e.at[2];
-      e.draw = patterns::Draw::at(setting.seed, setting.operand, e.index);
+    Elements all;
+    for (int i = 0; i < Run; ++i) {
+      all.at[0][i] = first[0] + item;
+      all.at[1][i] = first[1] + (by_rows ? line : along);
+      all.at[2][i] = first[2] + (by_rows ? along : line);
+      all.index[i] =
+          (all.at[0][i] * setting.extents[1] + all.at[1][i]) * setting.extents[2] + all.at[2][i];
       if (++along < length) continue;
       along = 0;
       if (++line < lines) continue;
       line = 0;
       ++item;
     }
-    if (needs_normal) draw_normals(elements);
-    for (int i = 0; i < offsets.count; ++i) {
-      data[offsets.first + i] =
-          static_cast<T>(patterns::Table::value(pattern.index, elements[i], pattern.parameter));
+    for (int i = 0; i < Run; ++i) {
+      const auto draw = patterns::Draw::at(setting.seed, setting.operand, all.index[i]);
+      all.draw[0][i] = draw.first;
+      all.draw[1][i] = draw.second;
     }
+    if (needs_normal) draw_normals(all);
+    patterns::Table::with(pattern.index, [&](auto chosen) {
+      for (int i = 0; i < offsets.count; ++i) {
+        const patterns::Element element{&setting,
+                                        {all.at[0][i], all.at[1][i], all.at[2][i]},
+                                        all.index[i],
+                                        {all.draw[0][i], all.draw[1][i]},
+                                        needs_normal ? all.normal[i] : 0};
+        data[offsets.first + i] =
+            static_cast<T>(decltype(chosen)::value(element, pattern.parameter));
+      }
+    });
   }
 
+ private:
+  /// The fields of a run's elements, each in an array of its own so that loops over them vectorise.
+  struct Elements {
+    Index at[3][Run];
+    Index index[Run];
+    std::uint64_t draw[2][Run];
+    double normal[Run];
+  };
+
   /// Box and Muller's transform. Each loop is short enough for a CPU to overlap its turns.
-  SAMESUM_INLINE static void draw_normals(patterns::Element (&elements)[Run]) {
+  SAMESUM_INLINE static void draw_normals(Elements& all) {
     using namespace samesum::detail;
-    double radius[Run];
+    double* const radius = all.normal;
     double angle[Run];
     for (int i = 0; i < Run; ++i) {
-      radius[i] = 1 - patterns::Draw::unit(elements[i].draw.first);
-      angle[i] = patterns::Draw::unit(elements[i].draw.second) * 0x1.921fb54442d18p+1;
+      radius[i] = 1 - patterns::Draw::unit(all.draw[0][i]);
+      angle[i] = patterns::Draw::unit(all.draw[1][i]) * 0x1.921fb54442d18p+1;
     }
     for (int i = 0; i < Run; i += width<V>)
       store(radius + i, samesum::math::log(load<V>(radius + i)));
@@ -75,7 +93,6 @@ struct Generate {
     for (int i = 0; i < Run; i += width<V>) {
       store(radius + i, samesum::detail::sqrt(load<V>(radius + i) * -2.0) * load<V>(angle + i));
     }
-    for (int i = 0; i < Run; ++i) elements[i].normal = radius[i];
   }
 };
 

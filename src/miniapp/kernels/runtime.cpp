@@ -1,11 +1,15 @@
 #include "miniapp/kernels/runtime.hpp"
 
 #include <cstdlib>
+#include <memory>
 #include <new>
+
+#include <sys/mman.h>
 
 #include "miniapp/kernels/build_facts.hpp"
 #include "miniapp/kernels/spaces.hpp"
 #include "miniapp/model/errors.hpp"
+#include "samesum/range.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
@@ -30,11 +34,19 @@ std::size_t bytes_in(const Tensor& tensor) {
   return static_cast<std::size_t>(tensor.block.size() * bytes_of(tensor.precision));
 }
 
+/// Filling a large array otherwise spends most of its time on page faults.
+void ask_for_huge_pages(void* data, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, data, bytes) != nullptr)
+    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 template <class Memory>
 std::shared_ptr<void> storage_in(const std::string& label, std::size_t bytes) {
   try {
     const auto view = std::make_shared<Bytes<Memory>>(
         Kokkos::view_alloc(Kokkos::WithoutInitializing, "miniapp::" + label), bytes);
+    if (std::is_same_v<Memory, Kokkos::HostSpace>) ask_for_huge_pages(view->data(), bytes);
     return {view, view->data()};
   } catch (const std::exception&) {
     throw std::runtime_error("cannot allocate " + std::to_string(bytes) + " bytes of " +
@@ -142,6 +154,16 @@ DeviceFacts device_facts() {
 int threads_of(Backend backend) {
   return is_device(backend) ? 1 : with_space(backend, [](const auto& space) {
     return static_cast<int>(space.concurrency());
+  });
+}
+
+void on_host_threads(Index count, Index piece, const PieceOfWork& work) {
+  const Kokkos::DefaultHostExecutionSpace space;
+  const auto workers = samesum::detail::Workers(space).for_work(count, piece);
+  workers.run("miniapp::host_pass", [&](int worker) {
+    const samesum::Range mine = samesum::Range{0, count}.share(worker, workers.size(), piece);
+    on_this_thread(mine.count, piece,
+                   [&](Index first, Index size) { work(mine.first + first, size); });
   });
 }
 

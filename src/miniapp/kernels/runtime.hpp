@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "miniapp/model/pieces.hpp"
 #include "miniapp/model/record.hpp"
 #include "miniapp/model/tensor.hpp"
 
@@ -36,6 +37,9 @@ struct DeviceFacts {
 DeviceFacts device_facts();
 
 int threads_of(Backend backend);
+
+/// A ForEachPiece. Each thread takes a run of pieces, as it does in the kernels.
+void on_host_threads(Index count, Index piece, const PieceOfWork& work);
 
 /// The CPUs in OpenMP's places, if it binds threads. Kokkos need not be running.
 std::vector<int> openmp_cpus();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "miniapp/model/names.hpp"
@@ -30,20 +31,22 @@ struct Tensor {
     return precision == Precision::f32 ? data<float>()[offset] : data<double>()[offset];
   }
 
-  /// Calls f(offset in the storage, index in the whole) for each element of a dense tensor, in the
-  /// order of the storage.
+  /// Cuts `count` elements of a dense tensor, from `offset` on, into runs along its fastest axis.
+  /// Calls f(offset, length, the first's coordinates in the block, that axis) for each.
   template <class F>
-  void for_each(const F& f) const {
-    const bool by_rows = strides[2] == 1 && block.count[2] > 1;
-    const Index lines = block.count[by_rows ? 1 : 2];
-    const Index length = block.count[by_rows ? 2 : 1];
-    const Index step = by_rows ? 1 : block.whole[2];
-    if (block.size() == 0) return;
-    for (Index item = 0, offset = 0; item < block.count[0]; ++item) {
-      for (Index line = 0; line < lines; ++line) {
-        const Index start = by_rows ? block.index_of(item, line, 0) : block.index_of(item, 0, line);
-        for (Index i = 0; i < length; ++i) f(offset++, start + i * step);
-      }
+  void for_each_run(Index offset, Index count, const F& f) const {
+    const std::size_t fastest = strides[2] == 1 && block.count[2] > 1 ? 2 : 1;
+    const Index length = block.count[fastest];
+    const Index lines = block.count[3 - fastest];
+    if (count == 0) return;
+    Triple at{offset / length / lines};
+    at[3 - fastest] = offset / length % lines;
+    at[fastest] = offset % length;
+    for (const Index end = offset + count; offset < end; at[fastest] = 0) {
+      const Index run = std::min(length - at[fastest], end - offset);
+      f(offset, run, at, fastest);
+      offset += run;
+      if (++at[3 - fastest] == lines) at = {at[0] + 1};
     }
   }
 };

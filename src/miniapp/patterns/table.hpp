@@ -11,11 +11,10 @@ template <class... Patterns>
 struct TableOf {
   static constexpr std::array<Info, sizeof...(Patterns)> infos{Patterns::info...};
 
-  SAMESUM_INLINE static double value(int pattern, const Element& element, double parameter) {
-    double result = 0;
-    static_cast<void>(
-        ((pattern-- == 0 ? (result = Patterns::value(element, parameter), true) : false) || ...));
-    return result;
+  /// Calls use(pattern) with the one at that place.
+  template <class Use>
+  SAMESUM_INLINE static void with(int place, const Use& use) {
+    static_cast<void>(((place-- == 0 ? (use(Patterns{}), true) : false) || ...));
   }
 };
 

@@ -13,12 +13,14 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The errors of the elements that one rank owns.
 struct Errors {
-  // Of the element with the most ulps.
-  double ulps = -1;
-  Index index = 0;
-  double error = 0;
-  double limit = 0;
+  struct Worst {
+    double ulps = -1;
+    Index index = 0;
+    double error = 0;
+    double limit = 0;
+  };
 
+  Worst worst;  // the first of the elements with the most ulps
   double largest_share = 0;
   double broken = 0;
   double overflowed = 0;
@@ -28,19 +30,15 @@ struct Errors {
   double all_sizes = 0;
   double all_magnitudes = 0;
 
+  /// Elements come in rising order, here and in `append`.
   void add(Index at, const judge::Assessment& found, double exact, double magnitude,
            const judge::Format& format) {
     using Outcome = judge::Assessment::Outcome;
-    const double in_ulps =
+    const double ulps =
         found.error == 0 || std::isinf(found.error) ? found.error : found.error / format.ulp(exact);
-    if (in_ulps > ulps || (in_ulps == ulps && at < index)) {
-      ulps = in_ulps;
-      index = at;
-      error = found.error;
-      limit = found.limit;
-    }
-    broken += found.outcome == Outcome::beyond ? 1 : 0;
-    overflowed += found.outcome == Outcome::overflowed ? 1 : 0;
+    if (ulps > worst.ulps) worst = {ulps, at, found.error, found.limit};
+    if (found.outcome != Outcome::within)
+      ++(found.outcome == Outcome::beyond ? broken : overflowed);
     if (found.outcome != Outcome::overflowed && found.error > largest_share * found.limit)
       largest_share = found.error / found.limit;
     if (!std::isfinite(exact)) return;
@@ -49,16 +47,54 @@ struct Errors {
     all_sizes += std::abs(exact);
     all_magnitudes += std::abs(magnitude);
   }
+
+  void append(const Errors& later) {
+    if (later.worst.ulps > worst.ulps) worst = later.worst;
+    largest_share = std::max(largest_share, later.largest_share);
+    broken += later.broken;
+    overflowed += later.overflowed;
+    all_errors += later.all_errors;
+    all_limits += later.all_limits;
+    all_sizes += later.all_sizes;
+    all_magnitudes += later.all_magnitudes;
+  }
 };
+
+/// Of `count` elements from `first` on, in row-major order. Fills `bounds` unless it is null.
+template <class T>
+Errors errors_in(const Tensor& result, const Reference& reference,
+                 const judge::Tolerance& tolerance, Index first, Index count, double* bounds) {
+  const judge::Format format = judge::Format::of(result.precision);
+  const T* const exact = reference.exact.data<T>();
+  const T* const magnitude = reference.magnitude.data<T>();
+  Errors errors;
+  reference.exact.for_each_run(
+      first, count, [&](Index offset, Index run, Triple at, std::size_t axis) {
+        const T* value = &result.at<T>(at[0], at[1], at[2]);
+        Index index = result.block.index_of(at[0], at[1], at[2]);
+        const Index step = axis == 2 ? 1 : result.block.whole[2];
+        for (Index i = offset; i < offset + run;
+             ++i, index += step, value += result.strides[axis]) {
+          const judge::Assessment found = tolerance.assess(*value, exact[i], magnitude[i]);
+          errors.add(index, found, exact[i], magnitude[i], format);
+          if (bounds == nullptr) continue;
+          bounds[i] = found.limit;
+          if (found.outcome == judge::Assessment::Outcome::overflowed) bounds[i] = infinity;
+        }
+      });
+  return errors;
+}
 
 double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
 
 void record_errors(const Group& group, const Problem& problem, const Errors& mine, Record& record) {
-  const double ulps = group.max(mine.ulps);
-  const double index = group.min(mine.ulps == ulps ? static_cast<double>(mine.index) : infinity);
-  const bool is_mine = mine.ulps == ulps && static_cast<double>(mine.index) == index;
-  const std::vector<double> most =
-      group.each({is_mine ? mine.error : 0, is_mine ? mine.limit : 0, mine.largest_share}, MPI_MAX);
+  const double ulps = group.max(mine.worst.ulps);
+  const double index =
+      group.min(mine.worst.ulps == ulps ? static_cast<double>(mine.worst.index) : infinity);
+  const bool is_mine = mine.worst.ulps == ulps && static_cast<double>(mine.worst.index) == index;
+  const std::vector<double> most = group.each(
+      {is_mine ? mine.worst.error : 0, is_mine ? mine.worst.limit : 0, mine.largest_share},
+      MPI_MAX);
   const std::vector<double> sums =
       group.each({mine.broken, mine.overflowed, mine.all_errors, mine.all_limits, mine.all_sizes,
                   mine.all_magnitudes},
@@ -81,10 +117,10 @@ void verify(const Trial& trial, const Case& task, const Reference& reference, co
             Measurement& out) {
   const Region region("verify");
   const Problem& problem = trial.problem();
-  const judge::Format format = judge::Format::of(problem.precision);
   const judge::Tolerance tolerance =
       task.mode == Mode::exact ? judge::Tolerance::none(problem)
-                               : judge::Tolerance(problem, format, error_bound(task.mode, problem),
+                               : judge::Tolerance(problem, judge::Format::of(problem.precision),
+                                                  error_bound(task.mode, problem),
                                                   reference.extremes, !is_reproducible(task.mode));
   // `compare` needs each element's bound where the bits may differ.
   double* bounds = nullptr;
@@ -94,24 +130,16 @@ void verify(const Trial& trial, const Case& task, const Reference& reference, co
                    .data<double>();
     });
   }
+  const Index size = trial.share().owns_result ? result.block.size() : 0;
+  std::vector<Errors> pieces(static_cast<std::size_t>(size / usual_piece + 1));
+  on_host_threads(size, usual_piece, [&](Index first, Index count) {
+    with_precision(problem.precision, [&]<class T>(T) {
+      pieces[static_cast<std::size_t>(first / usual_piece)] =
+          errors_in<T>(result, reference, tolerance, first, count, bounds);
+    });
+  });
   Errors errors;
-  const Triple& count = result.block.count;
-  const bool takes_part = trial.share().owns_result && result.block.size() > 0;
-  for (Index item = 0, offset = 0; takes_part && item < count[0]; ++item) {
-    for (Index i = 0; i < count[1]; ++i) {
-      for (Index j = 0; j < count[2]; ++j, ++offset) {
-        const double value =
-            result.value(item * result.strides[0] + i * result.strides[1] + j * result.strides[2]);
-        const double exact = reference.exact.value(offset);
-        const double magnitude = reference.magnitude.value(offset);
-        const judge::Assessment found = tolerance.assess(value, exact, magnitude);
-        errors.add(result.block.index_of(item, i, j), found, exact, magnitude, format);
-        if (bounds == nullptr) continue;
-        bounds[offset] = found.limit;
-        if (found.outcome == judge::Assessment::Outcome::overflowed) bounds[offset] = infinity;
-      }
-    }
-  }
+  for (const Errors& piece : pieces) errors.append(piece);
   record_errors(trial.group(), problem, errors, out.record);
   out.record.set("exact_digest", to_hex(reference.digest));
   if (problem.integral && problem.integral->true_value)

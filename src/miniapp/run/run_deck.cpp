@@ -87,7 +87,7 @@ void run_cases(const Group& world, const Deck& deck, Ledger& ledger, report::Con
     {
       const Region region(name_of(task.problem->kernel) + "_" + name_of(task.mode));
       phase("warming up");
-      trial->run(task.mode);
+      trial->warm_up(task.mode);
       for (int call = 1; call <= task.repeats; ++call) {
         phase(fmt::format("call {} of {}", call, task.repeats));
         timings.push_back(trial->run(task.mode));

@@ -1,6 +1,7 @@
 #include "miniapp/run/trial.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 
@@ -73,8 +74,11 @@ std::string Trial::load_operand(int operand) {
   group_.together([&] {
     const Tensor staged = host_twin(tensor);
     const arrays::Role role = arrays::role_of(problem.kernel, operand, problem.batch.has_value());
-    changed = arrays::load(*source.array, arrays::place(*source.array, role).value(), staged);
-    digest = digest_of(staged);
+    const ForEachPiece loaders =
+        call_.target.backend == Backend::serial ? on_this_thread : on_host_threads;
+    changed =
+        arrays::load(*source.array, arrays::place(*source.array, role).value(), staged, loaders);
+    digest = digest_of(staged, on_host_threads);
     upload_seconds_ += seconds_for([&] { copy(staged, tensor); });
   });
   // Every row of a matvec's grid holds the same x.
@@ -106,6 +110,13 @@ Timing Trial::run(Mode mode) {
           group_.sum(share_.owns_result ? fallbacks : 0)};
 }
 
+void Trial::warm_up(Mode mode) {
+  // A call of microseconds gets quicker for hundreds of turns, as caches and predictors settle.
+  constexpr double least_seconds = 1e-3;
+  for (double spent = 0; spent < least_seconds;)
+    spent += group_.max(seconds_for([&] { run(mode); }));
+}
+
 Tensor Trial::result() {
   Tensor block = host_twin(call_.result);
   download_seconds_ = seconds_for([&] { copy(call_.result, block); });
@@ -113,7 +124,7 @@ Tensor Trial::result() {
 }
 
 Digest Trial::digest_of_result(const Tensor& block) const {
-  return group_.sum(share_.owns_result ? digest_of(block) : 0);
+  return group_.sum(share_.owns_result ? digest_of(block, on_host_threads) : 0);
 }
 
 Tensor Trial::run_for_reference(Call call, Mode mode, const char* label) const {
@@ -142,9 +153,12 @@ Reference Trial::compute_reference() {
   without_signs(
       call_, [&] { reference.magnitude = run_for_reference(call_, Mode::pairwise, "magnitude"); });
   // Only where the magnitudes say nothing is it worth another pass over the operands.
-  bool all_finite = true;
-  for (Index i = 0; i < share_.result.size(); ++i)
-    all_finite = all_finite && std::isfinite(reference.magnitude.value(i));
+  std::atomic<bool> all_finite = true;
+  on_host_threads(share_.result.size(), usual_piece, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) {
+      if (!std::isfinite(reference.magnitude.value(i))) all_finite = false;
+    }
+  });
   if (group_.any(!all_finite)) reference.extremes = extremes();
   return reference;
 }
