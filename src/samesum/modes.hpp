@@ -40,7 +40,9 @@ struct Doubled {
 /// The true result, rounded once to nearest even.
 struct Exact {
   template <Real T>
-  using Accumulator = accumulators::Certified<Doubled::Accumulator<T>>;
+  using Accumulator =
+      std::conditional_t<std::is_same_v<T, float>, accumulators::CertifiedFloats<double>,
+                         accumulators::Certified<double>>;
 };
 
 inline constexpr Naive naive;

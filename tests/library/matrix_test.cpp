@@ -52,6 +52,17 @@ TYPED_TEST(Matrix, MatvecWithFewLongRows) {
                      Product<TypeParam>::normal(random, Kernel::matvec, 1, rows, 1, 100'003));
 }
 
+TYPED_TEST(Matrix, MatvecFollowsTheOrderWhenStreamingFromMemory) {
+  Random random(11);
+  for (const Index row_bytes : {1100, 9100}) {
+    const auto p = Product<TypeParam>::normal(random, Kernel::matvec, 1, 8'500'000 / row_bytes, 1,
+                                              row_bytes / Index{sizeof(TypeParam)});
+    for (const Mode mode : {Mode::kahan, Mode::exact})
+      EXPECT_TRUE(same_bits(run_product(all_targets()[0], mode, p, Way<TypeParam>{}).values,
+                            p.expected(mode)));
+  }
+}
+
 TYPED_TEST(Matrix, GemmFollowsTheOrderAroundEveryBlockSize) {
   Random random(3);
   const auto few = [&] { return between(random, 1, 7); };
@@ -165,6 +176,25 @@ TYPED_TEST(Matrix, BlasIsRightInEveryLayout) {
       EXPECT_EQ(run_product({backend}, Mode::blas, product, random_way<TypeParam>(random)).values,
                 product.expected(Mode::exact))
           << product.shape();
+    }
+  }
+}
+
+TYPED_TEST(Matrix, MergesKeepTheirSides) {
+  Random random(12);
+  for (const Kernel kernel : {Kernel::matvec, Kernel::gemm}) {
+    for (const bool swapped : {false, true}) {
+      const auto row = overflowing_one_way<TypeParam>(kernel, swapped);
+      Product<TypeParam> p{
+          kernel, 1, 2, 1, std::ssize(row), row, std::vector<TypeParam>(row.size(), 1)};
+      p.a.insert(p.a.end(), row.begin(), row.end());
+      for (const Target target : all_targets()) {
+        for (int trial = 0; trial < 6; ++trial) {
+          const auto outputs = run_product(target, Mode::kahan, p, random_way<TypeParam>(random));
+          EXPECT_TRUE(same_bits(outputs.values, p.expected(Mode::kahan)))
+              << describe(target, Mode::kahan) << ", " << p.shape();
+        }
+      }
     }
   }
 }

@@ -51,9 +51,11 @@ TYPED_TEST(Reduce, FollowsTheOrderWhenStreamingFromMemory) {
                                                            : 9'000'011 / Index{sizeof(TypeParam)};
   for (const bool is_dot : {false, true}) {
     const auto terms = random_terms<TypeParam>(random, is_dot ? n / 2 : n, is_dot);
-    const TypeParam expected = oracle::ordered_sum(Mode::pairwise, terms, Kernel::sum);
-    for (const Target target : all_targets())
-      EXPECT_TRUE(same_bits(run_terms(target, Mode::pairwise, terms, is_dot), expected));
+    for (const Mode mode : {Mode::pairwise, Mode::exact}) {
+      const TypeParam expected = oracle::expected_sum(mode, terms, Kernel::sum);
+      for (const Target target : all_targets())
+        EXPECT_TRUE(same_bits(run_terms(target, mode, terms, is_dot), expected));
+    }
   }
 }
 
@@ -170,6 +172,64 @@ TYPED_TEST(Reduce, ExactIsRightNextToTies) {
       for (const Target target : all_targets())
         ASSERT_TRUE(same_bits(run_terms(target, Mode::exact, terms, false), expected)) << distance;
     }
+  }
+}
+
+// exact guesses the size of terms from those before. An anchor that is too small, if it went
+// unnoticed, would lose the last bits of the terms that outgrew it, and certify what is left.
+TYPED_TEST(Reduce, ExactIsRightWhenTermsChangeScale) {
+  using T = TypeParam;
+  constexpr int reach = std::numeric_limits<T>::max_exponent * 9 / 20;
+  Random random(9);
+  for (int trial = 0; trial < 80; ++trial) {
+    const bool is_dot = trial % 2 == 0;
+    const auto base = static_cast<int>(trial % 8 < 2 ? between(random, -reach, reach - 40) : 0);
+    Terms<T> terms;
+    for (int run = 0; run < 5; ++run) {
+      const auto scale = static_cast<int>(base + between(random, 0, trial % 4 < 2 ? 8 : 40));
+      const Index count = between(random, 1, run % 2 == 0 ? 9000 : 3);
+      const bool is_zero = between(random, 0, 7) == 0;
+      for (const T x : random_values<T>(random, count, scale, scale))
+        terms.a.push_back(is_zero ? 0 : x);
+      for (const T x : random_values<T>(random, is_dot ? count : 0, base, base))
+        terms.b.push_back(x);
+    }
+    // Cancel the leading bits, so that the last ones count.
+    const T sum = oracle::exact_sum(terms);
+    terms.a.push_back(std::ldexp(-sum * (1 - T{0x1p-12}), is_dot ? -base : 0));
+    if (is_dot) terms.b.push_back(std::ldexp(T{1}, base));
+    const T expected = oracle::exact_sum(terms);
+    for (const Target target : all_targets())
+      ASSERT_TRUE(same_bits(run_terms(target, Mode::exact, terms, is_dot), expected)) << trial;
+  }
+}
+
+// Equal terms that each leave about half a unit of one level fill the next to its brim.
+TYPED_TEST(Reduce, FallbackHoldsWhenItsLevelsAreFull) {
+  using T = TypeParam;
+  using Format = std::numeric_limits<T>;
+  constexpr std::size_t block = 1024;
+  const T top = std::ldexp(T{1}, Format::max_exponent / 2);
+  const T tail = std::ldexp(top, -200);
+  for (int drop = 0; drop < 150; ++drop) {
+    for (int half_unit = 0; half_unit < 9; ++half_unit) {
+      const T significand =
+          half_unit == 0 ? 1 : 1 + std::ldexp(T{1}, -half_unit) - Format::epsilon();
+      for (const T sign : {top, -top}) {
+        const T term = std::ldexp(sign * significand, -drop);
+        Terms<T> terms{std::vector<T>(block, term)};
+        terms.a[0] = top;
+        terms.a.insert(terms.a.end(), {-top, term, -term * block, tail});
+        ASSERT_EQ(run_terms(all_targets()[0], Mode::exact, terms, false), tail)
+            << drop << ", " << half_unit;
+      }
+    }
+  }
+}
+
+TYPED_TEST(Reduce, MergesKeepTheirSides) {
+  for (const bool swapped : {false, true}) {
+    expect_all_modes(Terms<TypeParam>{overflowing_one_way<TypeParam>(Kernel::sum, swapped)}, false);
   }
 }
 

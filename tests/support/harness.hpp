@@ -139,4 +139,18 @@ std::vector<T> random_values(Random& random, Index count, int lowest = 0, int hi
   return values;
 }
 
+/// Terms whose first two chunks overflow in a two-sum if the largest number is on the right, and
+/// not if it is on the left. `kahan` gives exact's 1 in the first case, and 0 in the second.
+template <class T>
+std::vector<T> overflowing_one_way(Kernel kernel, bool swapped) {
+  const T largest = std::numeric_limits<T>::max();
+  const T ulp = largest - std::nextafter(largest, T{0});
+  T sums[] = {largest, T{-1.5} * ulp, 1, 0, ulp - largest, ulp / 2};
+  if (swapped) std::swap(sums[0], sums[1]);
+  const std::size_t chunk = 64 * oracle::lanes_of<T>(kernel);
+  std::vector<T> terms(std::size(sums) * chunk);
+  for (std::size_t i = 0; i < std::size(sums); ++i) terms[i * chunk] = sums[i];
+  return terms;
+}
+
 }  // namespace test

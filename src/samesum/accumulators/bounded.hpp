@@ -4,16 +4,24 @@
 
 #include "samesum/accumulators/certified.hpp"
 #include "samesum/accumulators/kahan.hpp"
+#include "samesum/accumulators/plain.hpp"
 
 namespace samesum::accumulators {
+
+/// A Kahan sum of so many terms that started at `anchor`, and never strayed by more than a quarter
+/// of it. The sum then dwarfs every term, which is the case in which Kahan's correction is exact.
+template <class V>
+SAMESUM_INLINE Certified<V> unanchored(const Kahan<V>& run, V anchor, int terms) {
+  const double times = detail::larger(terms * terms * (1.0 / 3000), 1.5) * Magnitude<V>::scale;
+  return {{run.sum - anchor, run.error}, {detail::multiply(anchor, detail::broadcast<V>(times))}};
+}
 
 /// A run of at most 2048 products of T, none of them above `largest_b` times its factor from A,
 /// whose factors from A have magnitudes that sum to `sum_of_a`.
 template <Real T, class V>
 class Bounded;
 
-/// Starts a Kahan sum at an anchor four times the bound. The sum then dwarfs every product, which
-/// is the case in which Kahan's correction is exact.
+/// The anchor is four times the bound.
 template <class V>
 class Bounded<double, V> {
  public:
@@ -27,10 +35,8 @@ class Bounded<double, V> {
 
   [[nodiscard]] SAMESUM_INLINE Running start() const { return {anchor_, V{}}; }
 
-  [[nodiscard]] SAMESUM_INLINE Certified<DoubleWord<V>> finish(const Running& run,
-                                                               int terms) const {
-    const V times = detail::broadcast<V>(terms * Magnitude<V, false>::scale);
-    return {{run.sum - anchor_, run.error}, {detail::multiply(anchor_, times)}};
+  [[nodiscard]] SAMESUM_INLINE Certified<V> finish(const Running& run, int terms) const {
+    return unanchored(run, anchor_, terms);
   }
 
  private:
@@ -47,10 +53,10 @@ class Bounded<float, V> {
 
   [[nodiscard]] SAMESUM_INLINE Running start() const { return Running{}; }
 
-  /// The certificate allows for runs of 128 terms; a longer one counts for as much more.
-  [[nodiscard]] SAMESUM_INLINE Certified<Plain<V>> finish(const Running& run, int terms) const {
-    const V times = detail::broadcast<V>(detail::larger(terms, 128) / 128.0);
-    return {run, {detail::multiply(bound_, times)}};
+  /// The squares stand for a leaf of 64 partial sums, each of them `terms` / 64 of the bound.
+  [[nodiscard]] SAMESUM_INLINE CertifiedFloats<V> finish(const Running& run, int terms) const {
+    const V root = bound_ * (detail::larger(terms, 8) / 8.0);
+    return {run.sum, detail::multiply(root, root)};
   }
 
  private:

@@ -1,30 +1,27 @@
 #pragma once
-// The fast path of `exact`: an approximation that knows when it is correctly rounded.
-// docs/exact.md proves the bounds used here.
+// The fast path of `exact`: approximations that know when they are correctly rounded. Their
+// `round` gives NaN where they do not. docs/exact.md proves the bounds used here.
+
+#include <cstdint>
 
 #include "samesum/accumulators/double_word.hpp"
-#include "samesum/accumulators/plain.hpp"
 
 namespace samesum::accumulators {
 
-/// What a non-zero magnitude is raised by for doubles. The bound then covers 2^63 products
-/// that underflowed, and computing it cannot underflow.
+/// What a non-zero magnitude is raised by. The bound then covers 2^63 products that underflowed,
+/// and computing it cannot underflow.
 inline constexpr double underflow_allowance = 0x1p-900;
 
-/// The sum of the terms' magnitudes, times `scale`. For doubles that is so large that even 2^63
-/// products too small to show here have a sum that rounds to zero.
-template <class V, bool ForFloats>
+/// The sum of the terms' magnitudes, times `scale`. That is so large that even 2^63 products too
+/// small to show here have a sum that rounds to zero.
+template <class V>
 struct Magnitude {
-  static constexpr double scale = ForFloats ? 1 : 0x1p64;
+  static constexpr double scale = 0x1p64;
 
   V scaled;
 
   SAMESUM_INLINE void add(V term) {
-    if constexpr (ForFloats) {
-      scaled = detail::add_on_multiplier(scaled, detail::abs(term));
-    } else {
-      scaled = detail::fma(detail::abs(term), detail::broadcast<V>(scale), scaled);
-    }
+    scaled = detail::fma(detail::abs(term), detail::broadcast<V>(scale), scaled);
   }
 
   SAMESUM_INLINE void add_product(V a, V b) {
@@ -32,15 +29,17 @@ struct Magnitude {
   }
 };
 
-/// `magnitude` bounds the approximation's error.
-template <class Approximation>
-struct Certified {
-  using V = decltype(Approximation::sum);
-  static constexpr bool for_floats = std::is_same_v<Approximation, Plain<V>>;
-  using Size = Magnitude<V, for_floats>;
+/// The rounding of everything between two ends, or NaN if they round apart.
+template <class V>
+SAMESUM_INLINE V if_equal(V lower, V upper) {
+  return lower == upper ? lower : detail::broadcast<V>(detail::not_a_number<detail::Scalar<V>>);
+}
 
-  Approximation approximation;
-  Size magnitude;
+/// For doubles. `magnitude` bounds the approximation's error.
+template <class V>
+struct Certified {
+  DoubleWord<V> approximation;
+  Magnitude<V> magnitude;
 
   SAMESUM_INLINE void add(V term) {
     approximation.add(term);
@@ -57,27 +56,61 @@ struct Certified {
     magnitude.scaled += other.magnitude.scaled;
   }
 
-  /// The correctly rounded sum, or NaN where the two ends of the error interval round apart.
+  [[nodiscard]] SAMESUM_INLINE V estimate() const { return approximation.round(); }
+  /// Zero only if every term is.
+  SAMESUM_INLINE V& doubt() { return magnitude.scaled; }
+
+  [[nodiscard]] SAMESUM_INLINE V round() const {
+    constexpr double scale = Magnitude<V>::scale;
+    const V allowed = magnitude.scaled == 0 ? V{} : magnitude.scaled + underflow_allowance * scale;
+    const V bound = detail::multiply(allowed, detail::broadcast<V>(0x1p-91 / scale));
+    return if_equal(approximation.sum + (approximation.error - bound),
+                    approximation.sum + (approximation.error + bound));
+  }
+};
+
+/// For floats, whose products are exact in the doubles V. Each addition errs by at most u times its
+/// result, so the squares of the partial sums bound the error.
+template <class V>
+struct CertifiedFloats {
+  V sum;
+  V squares;
+
+  SAMESUM_INLINE void add(V term) { advance(sum + term); }
+  SAMESUM_INLINE void add_product(V a, V b) { advance(detail::fma(a, b, sum)); }
+
+  /// (x + y)^2 is at most 2 (x^2 + y^2).
+  SAMESUM_INLINE void merge(const CertifiedFloats& other) {
+    squares = (squares + other.squares) * 2.0;
+    advance(sum + other.sum);
+  }
+
+  [[nodiscard]] SAMESUM_INLINE V estimate() const { return sum; }
+  SAMESUM_INLINE V& doubt() { return squares; }
+
   [[nodiscard]] SAMESUM_INLINE auto round() const {
-    if constexpr (for_floats) {
-      using Floats = detail::Like<float, V>;
-      const V bound = detail::multiply(magnitude.scaled, detail::broadcast<V>(0x1p-45));
-      return if_equal(detail::convert<Floats>(approximation.sum - bound),
-                      detail::convert<Floats>(approximation.sum + bound));
-    } else {
-      const V allowed =
-          magnitude.scaled == 0 ? V{} : magnitude.scaled + underflow_allowance * Size::scale;
-      const V bound = detail::multiply(allowed, detail::broadcast<V>(0x1p-91 / Size::scale));
-      return if_equal(approximation.sum + (approximation.error - bound),
-                      approximation.sum + (approximation.error + bound));
-    }
+    using Floats = detail::Like<float, V>;
+    using Unsigned = detail::Like<std::uint64_t, V>;
+    // Halving the bits halves the exponent, and gives the root or up to 7% more. This is 2^-49 of
+    // it.
+    constexpr std::uint64_t offset = std::uint64_t{1023 - 2 * 49} << 51;
+    const V bound = detail::bit_cast<V>(offset + (detail::bit_cast<Unsigned>(squares) >> 1));
+    return if_equal(detail::convert<Floats>(sum - bound), detail::convert<Floats>(sum + bound));
   }
 
  private:
-  template <class W>
-  SAMESUM_INLINE static W if_equal(W lower, W upper) {
-    return lower == upper ? lower : detail::broadcast<W>(detail::not_a_number<detail::Scalar<W>>);
+  SAMESUM_INLINE void advance(V next) {
+    sum = next;
+    squares = detail::fma(next, next, squares);
   }
 };
+
+/// These give the same result in any order of their terms.
+template <class Acc>
+inline constexpr bool is_certified = false;
+template <class V>
+inline constexpr bool is_certified<Certified<V>> = true;
+template <class V>
+inline constexpr bool is_certified<CertifiedFloats<V>> = true;
 
 }  // namespace samesum::accumulators

@@ -52,11 +52,33 @@ SAMESUM_HOST_INLINE Acc from_words(const F& f) {
   return acc;
 }
 
+template <class Acc>
+SAMESUM_HOST_INLINE void assign(Acc& to, const Acc& from) {
+  SAMESUM_UNROLL
+  for (int w = 0; w < word_count<Acc>; ++w)
+    store(reinterpret_cast<Scalar<Word<Acc>>*>(&to) + w * width<Word<Acc>>, word_of(from, w));
+}
+
+/// Completes every word here. In a long unrolled run, GCC would put off a word that nothing waits
+/// for, and spill all of its parts.
+template <class Acc>
+SAMESUM_HOST_INLINE void settle(Acc& acc) {
+  assign(acc,
+         from_words<Acc>([&](int w) SAMESUM_INLINE_LAMBDA { return opaque(word_of(acc, w)); }));
+}
+
 /// The scalar accumulator in lane i.
 template <class Acc>
 SAMESUM_HOST_INLINE auto lane_of(const Acc& packed, int i) {
   return from_words<Rebind<Acc, Scalar<Word<Acc>>>>(
       [&](int w) { return lane(word_of(packed, w), i); });
+}
+
+template <class Acc>
+SAMESUM_HOST_INLINE void set_lane(Acc& packed, int i, const Rebind<Acc, Scalar<Word<Acc>>>& value) {
+  auto* const scalars = reinterpret_cast<Scalar<Word<Acc>>*>(&packed);
+  for (int w = 0; w < word_count<Acc>; ++w)
+    store(scalars + w * width<Word<Acc>> + i, word_of(value, w));
 }
 
 template <int Half, int Offset, class Acc>
@@ -65,14 +87,6 @@ SAMESUM_HOST_INLINE Acc pick_halves(const Acc& a, const Acc& b) {
     return pick_halves<Half, Offset>(word_of(a, w), word_of(b, w),
                                      std::make_index_sequence<width<Word<Acc>>>{});
   });
-}
-
-/// Takes a's lanes and then b's as groups of 2 * Half, and folds each group in half.
-template <int Half, class Acc>
-SAMESUM_HOST_INLINE Acc fold_groups(const Acc& a, const Acc& b) {
-  Acc folded = pick_halves<Half, 0>(a, b);
-  folded.merge(pick_halves<Half, Half>(a, b));
-  return folded;
 }
 
 /// Folds N accumulators in halves, into the first.
@@ -84,19 +98,22 @@ SAMESUM_INLINE void fold_halves(Acc* acc) {
   }
 }
 
-/// Folds the lanes of each of `Count` packed accumulators in halves, all at once. Lane i of the
-/// result is the total of acc[i]. Count is 1 or the pack's width.
-template <int Count, class Acc, int Group = width<Word<Acc>>>
-SAMESUM_HOST_INLINE Acc fold_lanes(Acc* acc) {
-  if constexpr (Group == 1) {
-    return acc[0];
+/// One step of folding the lanes of a and of b in halves. The steps from half the width down to 1
+/// take as many accumulators as there are lanes to one, whose lane i is the total of number i.
+template <int Half, class Acc>
+SAMESUM_HOST_INLINE Acc fold_groups(const Acc& a, const Acc& b) {
+  Acc folded = pick_halves<Half, 0>(a, b);
+  folded.merge(pick_halves<Half, Half>(a, b));
+  return folded;
+}
+
+/// The total of a packed accumulator's lanes, folded in halves.
+template <class Acc, int Half = width<Word<Acc>> / 2>
+SAMESUM_HOST_INLINE auto fold_lanes(const Acc& acc) {
+  if constexpr (Half == 0) {
+    return lane_of(acc, 0);
   } else {
-    constexpr int pairs = larger(Count / 2, 1);
-    SAMESUM_UNROLL
-    for (int i = 0; i < pairs; ++i) {
-      acc[i] = fold_groups<Group / 2>(acc[2 * i], acc[smaller(2 * i + 1, Count - 1)]);
-    }
-    return fold_lanes<pairs, Acc, Group / 2>(acc);
+    return fold_lanes<Acc, Half / 2>(fold_groups<Half>(acc, acc));
   }
 }
 

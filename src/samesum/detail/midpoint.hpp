@@ -42,7 +42,7 @@ class Midpoints {
     // While T holds `row` exactly, adding an offset rounds i + 1/2 once. Past that, the whole
     // row rounds as row + 1 does, and the offsets are too small to move it.
     constexpr Index exact_rows = Index{lanes} << std::numeric_limits<T>::digits;
-    const T start = static_cast<T>(row < exact_rows ? row : row + 1);
+    const T start = static_cast<T>(row + Index{row >= exact_rows});
     V x[packs];
     SAMESUM_UNROLL
     for (int p = 0; p < packs; ++p) {

@@ -91,6 +91,15 @@ SAMESUM_INLINE V generate(const F& f) {
   return generate<V>(f, std::make_index_sequence<width<V>>{});
 }
 
+/// Combines a pack's lanes from left to right.
+template <class V, class Combine>
+SAMESUM_HOST_INLINE Scalar<V> fold_pack(V pack, const Combine& combine) {
+  Scalar<V> result = lane(pack, 0);
+  SAMESUM_UNROLL
+  for (int i = 1; i < width<V>; ++i) result = combine(result, lane(pack, i));
+  return result;
+}
+
 /// Whether a comparison held in any lane.
 template <class Mask>
 SAMESUM_INLINE bool any(Mask mask) {
@@ -100,14 +109,14 @@ SAMESUM_INLINE bool any(Mask mask) {
   return seen != 0;
 }
 
-/// Lanes Offset, Offset + 1, ... of each group of 2 * Half lanes in a followed by b, Half at a
-/// time.
+/// Cuts the lanes into groups of 2 * Half. Each group of the result is Half lanes of that group of
+/// a, from Offset on, and then the same of b.
 template <int Half, int Offset, class V, std::size_t... I>
 SAMESUM_HOST_INLINE V pick_halves(V a, V b, std::index_sequence<I...> /*lanes*/) {
 #ifdef __clang__
-  return __builtin_shufflevector(a, b, (I / Half * 2 * Half + I % Half + Offset)...);
+  return __builtin_shufflevector(a, b, ((I & ~Half) + Offset + (I & Half) / Half * width<V>)...);
 #else
-  return __builtin_shuffle(a, b, Bits<V>{(I / Half * 2 * Half + I % Half + Offset)...});
+  return __builtin_shuffle(a, b, Bits<V>{((I & ~Half) + Offset + (I & Half) / Half * width<V>)...});
 #endif
 }
 

@@ -9,6 +9,14 @@
 
 namespace samesum::detail {
 
+/// Makes `node` the parent of `left` and itself. The sides are part of the order: next to the
+/// largest number, a two-sum can overflow one way round and not the other.
+template <class Acc>
+SAMESUM_INLINE void merge_left(Acc& node, Acc left) {
+  left.merge(node);
+  node = left;
+}
+
 /// Walks the tree one leaf at a time, keeping one finished subtree for each level. Calls
 /// `merge(level)` for each kept subtree that `leaf` completes, or for all after the last leaf.
 /// Returns the level at which to keep the result.
@@ -46,7 +54,7 @@ class Forest {
     Index first = end_;
     end_ += size;
     for (; (first & size) != 0 && first - size >= begin_; first -= size, size *= 2) {
-      node.merge(nodes_[--count_]);
+      merge_left(node, nodes_[--count_]);
     }
     nodes_[count_++] = node;
   }
@@ -59,8 +67,8 @@ class Forest {
 
   /// The root, for a forest that starts at chunk 0.
   [[nodiscard]] Acc total() const {
-    Acc root{};
-    for (int i = count_ - 1; i >= 0; --i) root.merge(nodes_[i]);
+    Acc root = count_ > 0 ? nodes_[count_ - 1] : Acc{};
+    for (int i = count_ - 2; i >= 0; --i) merge_left(root, nodes_[i]);
     return root;
   }
 

@@ -110,7 +110,7 @@ class SplitSum {
         have += receive(joined.data() + have, have, count - have);
       StridedArrays<T, factors_of<Terms>> joined_terms{joined[0].arrays(), {}};
       std::fill_n(joined_terms.stride, factors_of<Terms>, factors_of<Terms>);
-      sum = sum_chunk<Acc>(joined_terms, {0, count});
+      sum = sum_chunks<Acc>(Workers(), joined_terms, {0, count}, 0, true).total();
     }
     communicate(0, [&] { return MPI_Wait(&sending, MPI_STATUS_IGNORE); });
     return sum;

@@ -48,8 +48,9 @@ class Extractor {
                                 accumulators::LongAccumulator& total) {
     constexpr int digits = Factors * std::numeric_limits<Source>::digits;
     if (!(spread.sum < largest_sum && spread.least >= smallest_term)) return false;
-    // The rounded terms are multiples of 2^bottom, and their magnitudes sum to less than 2^top.
-    const int top = exponent_of(spread.sum) + 2;
+    // The rounded terms are multiples of 2^bottom, and their magnitudes sum to less than 2^top,
+    // with room for the roundings in `spread` and at the first level.
+    const int top = exponent_of(spread.sum * (1 + 0x1p-20)) + 1;
     const int bottom = exponent_of(spread.least) - smaller(digits, 53) + 1;
     if (top - bottom > level_bits * tuning::extraction_levels) return false;
     extract(count, top, bottom, total, [&](int i) {
@@ -60,7 +61,7 @@ class Extractor {
       return term_at<V>(terms, i);
     });
     if constexpr (digits > 53) {
-      extract(count, top - 53, bottom - 54, total, [&](int i) {
+      extract(count, top - 53, bottom - 53, total, [&](int i) {
         return detail::fma(load<V>(terms.factor[0] + i), load<V>(terms.factor[1] + i),
                            -term_at<V>(terms, i));
       });
@@ -96,8 +97,10 @@ class Extractor {
   using V = Pack<double>;
   static constexpr int chains = step / width<V>;
 
-  // A lane's remainders, each at most half a unit, sum to at most 2^50 units of the next level.
-  static constexpr int level_bits = 51 - std::countr_zero(unsigned{capacity / step});
+  // A lane's remainders are each at most half a unit. They sum to at most 2^51 units of the next
+  // level, or 2^53 if that is the last.
+  static constexpr int level_bits = 52 - std::countr_zero(unsigned{capacity / step});
+  static constexpr int last_level_bits = level_bits + 2;
 
   // Within these, no anchor overflows or is subnormal, and a product's error is a double.
   static constexpr double largest_sum = 0x1p1000;
@@ -125,10 +128,7 @@ class Extractor {
 
   template <class W, class Combine>
   SAMESUM_HOST_INLINE static Scalar<W> fold(const W (&packs)[chains], const Combine& combine) {
-    const W all = combine(combine(packs[0], packs[1]), combine(packs[2], packs[3]));
-    Scalar<W> result = lane(all, 0);
-    for (int i = 1; i < width<W>; ++i) result = combine(result, lane(all, i));
-    return result;
+    return fold_pack(combine(combine(packs[0], packs[1]), combine(packs[2], packs[3])), combine);
   }
 
   /// One level's running sums. They stay in the anchor's binade, where bits count units.
@@ -136,10 +136,6 @@ class Extractor {
    public:
     SAMESUM_HOST_INLINE explicit Level(int unit) : unit_(unit) {
       for (V& sum : sums_) sum = broadcast<V>(bit_cast<double>(anchor()));
-    }
-
-    SAMESUM_HOST_INLINE void absorb(int chain, V x) {
-      sums_[chain] = add_on_multiplier(sums_[chain], x);
     }
 
     SAMESUM_HOST_INLINE V remainder(int chain, V x) {
@@ -163,29 +159,48 @@ class Extractor {
     V sums_[chains];
   };
 
-  /// Takes two levels of what `source` gives. The level whose unit divides every term leaves no
-  /// remainder, and is cheap enough to be a third. Returns whether that one was reached.
+  /// The level whose unit divides every term. Nothing rounds there, so it needs no anchor.
+  class LastLevel {
+   public:
+    SAMESUM_HOST_INLINE void absorb(int chain, V x) {
+      sums_[chain] = add_on_multiplier(sums_[chain], x);
+    }
+
+    SAMESUM_HOST_INLINE void deposit(int unit, accumulators::LongAccumulator& total) const {
+      const auto in_units = bit_cast<double>(std::int64_t{1023 - unit} << 52);
+      Bits<V> units[chains];
+      for (int c = 0; c < chains; ++c) units[c] = convert<Bits<V>>(sums_[c] * in_units);
+      total.add_integer(fold(units, [](auto a, auto b) { return a + b; }), unit);
+    }
+
+   private:
+    V sums_[chains] = {};
+  };
+
+  /// Takes up to two levels of what `source` gives. The last level is cheap enough to be a third.
+  /// Returns whether that one was reached.
   template <class Source>
   SAMESUM_HOST_INLINE bool pass(int count, int unit, int bottom,
                                 accumulators::LongAccumulator& total, const Source& source) {
-    const bool is_last = unit - 2 * level_bits <= bottom;
+    const bool is_last = unit - level_bits - last_level_bits <= bottom;
     Level upper(larger(unit, bottom));
-    Level lower(larger(unit - level_bits, bottom));
-    if (unit - level_bits <= bottom) {
-      sweep(count, [&](int c, int i) { lower.absorb(c, upper.remainder(c, source(i))); });
-    } else if (is_last) {
-      Level last(bottom);
-      sweep(count, [&](int c, int i) {
-        last.absorb(c, lower.remainder(c, upper.remainder(c, source(i))));
-      });
-      last.deposit(total);
+    LastLevel last;
+    if (unit - last_level_bits <= bottom) {
+      sweep(count, [&](int c, int i) { last.absorb(c, upper.remainder(c, source(i))); });
     } else {
-      sweep(count, [&](int c, int i) {
-        store(left_ + i, lower.remainder(c, upper.remainder(c, source(i))));
-      });
+      Level lower(unit - level_bits);
+      const auto remainder = [&](int c, int i) SAMESUM_INLINE_LAMBDA {
+        return lower.remainder(c, upper.remainder(c, source(i)));
+      };
+      if (is_last) {
+        sweep(count, [&](int c, int i) { last.absorb(c, remainder(c, i)); });
+      } else {
+        sweep(count, [&](int c, int i) { store(left_ + i, remainder(c, i)); });
+      }
+      lower.deposit(total);
     }
     upper.deposit(total);
-    lower.deposit(total);
+    if (is_last) last.deposit(bottom, total);
     return is_last;
   }
 
@@ -198,8 +213,8 @@ class Extractor {
   template <class Source>
   SAMESUM_HOST_INLINE void extract(int count, int top, int bottom,
                                    accumulators::LongAccumulator& total, const Source& source) {
-    if (!pass(count, top - 50, bottom, total, source))
-      extract_what_is_left(count, top - 50 - 2 * level_bits, bottom, total);
+    if (!pass(count, top - 51, bottom, total, source))
+      extract_what_is_left(count, top - 51 - 2 * level_bits, bottom, total);
   }
 
   alignas(tuning::cache_line) double left_[capacity];

@@ -69,10 +69,12 @@ class HostBlock {
     return slab_tiles_ * ceil_div(column_tiles_, across_);
   }
 
-  /// Workers side by side pack the same rows of A, which costs about one more tile each.
+  /// Workers side by side pack the same rows of A, which costs about one more tile each. Workers
+  /// above each other read columns of B that another packed, which costs about a quarter of one.
   void choose_worker_grid() {
     const auto cost = [&](int across) {
-      return ceil_div(row_tiles_, workers_.size() / across) * (ceil_div(column_tiles_, across) + 1);
+      return (4 * ceil_div(row_tiles_, workers_.size() / across) + 1) *
+             (ceil_div(column_tiles_, across) + 1);
     };
     for (int across = 2; across <= workers_.size(); ++across) {
       if (workers_.size() % across == 0 && cost(across) < cost(across_)) across_ = across;
@@ -144,13 +146,19 @@ class HostBlock {
         // The next strip of B, and the outputs, are far away. Each tile asks for its share.
         for (Index at = i * line; at < b_strip(); at += rows.count * line)
           prefetch(b, ((j + 1) * b_strip() + at) * Index{sizeof(W)});
-        for (int r = 0; slab.is_last && r < Kernel::rows; ++r)
-          prefetch(out_.c.data,
-                   ((row + r) * out_.c.row_stride + j * Kernel::columns * out_.c.column_stride) *
-                       Index{sizeof(T)});
+        if (slab.is_last) prefetch_outputs(row, j * Kernel::columns);
         Kernel::run(slab, a + i * a_strip(), b + j * b_strip(), tile, sums);
         if (slab.is_last) Kernel::write(sums, out_, row, j * Kernel::columns, deferred);
       }
+    }
+  }
+
+  /// A row of a tile need not start a cache line, so this asks for both of its ends.
+  SAMESUM_HOST_INLINE void prefetch_outputs(Index row, Index column) const {
+    const Matrices<T>& c = out_.c;
+    for (int r = 0; r < Kernel::rows; ++r) {
+      for (const Index j : {column, column + Kernel::columns - 1})
+        prefetch(c.data, ((row + r) * c.row_stride + j * c.column_stride) * Index{sizeof(T)});
     }
   }
 

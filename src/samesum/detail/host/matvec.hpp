@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "samesum/detail/host/batch.hpp"
-#include "samesum/detail/host/matvec_kernels.hpp"
+#include "samesum/detail/host/matvec_columns.hpp"
+#include "samesum/detail/host/matvec_rows.hpp"
 #include "samesum/detail/host/reduce.hpp"
 #include "samesum/detail/host/repair.hpp"
 #include "samesum/detail/matvec_split.hpp"
@@ -26,7 +27,7 @@ class RowTiles {
     if constexpr (is_naive) {
       kernel_ = sum_rows_naively<T>;
     } else {
-      kernel_ = along_rows                         ? AlongRows<Acc, T>::sum
+      kernel_ = along_rows                         ? row_kernel(a, workers.size())
                 : few_columns && a.row_stride == 1 ? FewColumns<Acc, T>::sum
                                                    : DownColumns<Acc, T>::sum;
     }
@@ -61,9 +62,22 @@ class RowTiles {
  private:
   static constexpr bool is_naive = std::is_same_v<Acc, accumulators::Naive<T>>;
 
+  using Kernel = void (*)(Matrices<const T> a, Matrices<const T> x, Packed<Acc>* sums);
+
+  static Kernel row_kernel(const Matrices<const T>& a, int workers) {
+    const bool streams = a.size() * Index{sizeof(T)} >= tuning::streaming_bytes * workers;
+    const auto choose = [&]<class Rows>(Rows) { return streams ? Rows::stream : Rows::sum; };
+    // One pack of lanes has the fewest to merge and to hold, but a row alone needs more to overlap.
+    if constexpr (accumulators::is_certified<Acc>) {
+      if (a.columns <= order::leaf_terms * rows_per_pack || a.rows >= 4 * rows_per_pack)
+        return choose(AlongRows<Acc, T, rows_per_pack>{});
+    }
+    return choose(AlongRows<Acc, T>{});
+  }
+
   Matrices<const T> a_;
   Matrices<const T> x_;
-  void (*kernel_)(Matrices<const T> a, Matrices<const T> x, Packed<Acc>* sums);
+  Kernel kernel_;
   Index tile_rows_;
   Index packs_each_;
   Packed<Acc>* sums_;
@@ -107,6 +121,24 @@ void write_sums(const Workers& /*workers*/, Workspace& /*workspace*/, const std:
   for (const T sum : sums) out.write(&out.c(row++, 0), sum);
 }
 
+/// Writes `count` sums to adjacent outputs, unless one of them needs the fallback.
+template <SumMode Mode, Real T, class Acc>
+bool try_write(const Output<Mode, T> out, T* to, Index count, const Acc* sums) {
+  using V = Like<T, Word<Acc>>;
+  alignas(tuning::cache_line) T values[tuning::matvec_tile_rows];
+  V check{};
+  for (Index i = 0; i < count; i += width<V>) {
+    const V value = rounded<T>(*sums++);
+    store(values + i, value);
+    check += value;
+  }
+  if (!out.accepts(check)) return false;
+  Index i = 0;
+  for (; i + width<V> <= count; i += width<V>) out.write(to + i, load<V>(values + i));
+  for (; i < count; ++i) out.write(to + i, values[i]);
+  return true;
+}
+
 /// Workers split the rows.
 template <SumMode Mode, Real T>
 Index matvec_by_rows(const Workers& workers, Workspace& workspace,
@@ -119,6 +151,9 @@ Index matvec_by_rows(const Workers& workers, Workspace& workspace,
     const Range mine = Range{0, a.rows}.share(worker, workers.size(), order::matvec_lanes<T>);
     std::vector<Cell> deferred;
     tiles.sum(worker, mine, {0, a.columns}, [&](Index item, Range rows, const Packed<Acc>* sums) {
+      const Matrices<T>& y = product.out.c;
+      if (y.row_stride == 1 && try_write(product.out, &y[item](rows.first, 0), rows.count, sums))
+        return;
       // As a row, y lies along the packs.
       const auto tile = product.items({item, 1}).with_rows(rows).transposed();
       for (Index i = 0; i < rows.count; i += tiles.rows_per_pack) {

@@ -70,7 +70,7 @@ struct MicroKernel {
       const bool is_last = slab.is_last && left == 0;
       const int level = climb(Method::uses_tree ? leaf : 0, is_last, [&](int below) {
         const Tile& sibling = kept(below);
-        for_each([&](int t) { sums.at[t].merge(sibling.at[t]); });
+        for_each([&](int t) { merge_left(sums.at[t], sibling.at[t]); });
       });
       Tile& destination = is_last ? done : kept(level);
       for_each([&](int t) { destination.at[t] = sums.at[t]; });
@@ -118,14 +118,12 @@ struct MicroKernel {
   /// measures the products themselves.
   SAMESUM_HOST_INLINE static void certify_zeros(Tile& sums, const W* a, const W* b, int terms) {
     Bits<V> in_doubt{};
-    for_each([&](int t) {
-      in_doubt |= (sums.at[t].approximation.round() == 0) & (sums.at[t].magnitude.scaled != 0);
-    });
+    for_each([&](int t) { in_doubt |= (sums.at[t].estimate() == 0) & (sums.at[t].doubt() != 0); });
     if (!any(in_doubt)) return;
-    typename Method::Node::Size measured[size] = {};
+    accumulators::Magnitude<V> measured[size] = {};
     add_products(measured, a, b, terms);
     for_each([&](int t) {
-      V& bound = sums.at[t].magnitude.scaled;
+      V& bound = sums.at[t].doubt();
       bound = measured[t].scaled == 0 ? V{} : bound;
     });
   }

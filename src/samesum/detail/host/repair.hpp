@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -24,12 +25,16 @@ struct Line {
   alignas(tuning::cache_line) double values[capacity];
   std::uint64_t nonzero[capacity / mask_bits];
   Spread spread;
+  double norm;  // Euclidean, or more
 
   void describe(int count) {
     const auto padded = static_cast<int>(round_up(count, mask_bits));
     std::fill(values + count, values + padded, 0.0);
     const Arrays<double, 1> all{{values}};
     spread = Extractor::measure(all, padded);
+    const double squares = Extractor::measure(Arrays<double, 2>{{values, values}}, padded).sum;
+    const bool may_underflow = spread.least < 0x1p-500;
+    norm = may_underflow ? spread.sum : smaller(std::sqrt(squares), spread.sum);
     for (int w = 0; w < padded / mask_bits; ++w) {
       nonzero[w] = ~std::uint64_t{0};
       for (int i = 0; i < mask_bits && spread.has_zeros; ++i)
@@ -47,8 +52,8 @@ void add_lines(const Line& a, const Line& b, int count, Extractor& extractor,
   int meetings = 0;
   for (int w = 0; w < masks; ++w) meetings += std::popcount(a.nonzero[w] & b.nonzero[w]);
   if (meetings > 4 + count / 16 || !all_finite(a.spread.sum + b.spread.sum)) {
-    // The lines' own spreads save a pass over the products.
-    const Spread bound{a.spread.sum * b.spread.sum, a.spread.least * b.spread.least, true};
+    // The lines' own spreads save a pass over the products, by Cauchy and Schwarz.
+    const Spread bound{a.norm * b.norm, a.spread.least * b.spread.least, true};
     const Arrays<double, 2> terms{{a.values, b.values}};
     const auto padded = static_cast<int>(round_up(count, Extractor::step));
     if (!extractor.try_add<T>(terms, padded, bound, total)) extractor.add(terms, padded, total);

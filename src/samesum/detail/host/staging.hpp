@@ -2,6 +2,8 @@
 // Turns a run of any terms into arrays that packs can be loaded from.
 
 #include "samesum/detail/terms.hpp"
+#include "samesum/order.hpp"
+#include "samesum/range.hpp"
 
 namespace samesum::detail {
 
@@ -50,6 +52,18 @@ SAMESUM_HOST_INLINE ArraysFor<Terms> stage_some(const Terms& terms, Index row, i
   stage.fill(terms, row + lane, count);
   stage.template seal<Pack<ValueOf<Terms>>>();
   return stage.arrays();
+}
+
+/// Calls use(arrays) for each batch of terms in turn. The last is padded with zeros.
+template <class Terms, class Use>
+SAMESUM_HOST_INLINE void for_each_batch(const Terms& terms, Range range, const Use& use) {
+  constexpr int row_terms = order::reduce_lanes<ValueOf<Terms>>;
+  for (Index row = range.first; row < range.end(); row += row_terms) {
+    for (int lane = 0; lane < row_terms && row + lane < range.end(); lane += batch_size<Terms>()) {
+      BatchStage<Terms> stage;
+      use(stage_some(terms, row, lane, range.end() - row - lane, stage));
+    }
+  }
 }
 
 }  // namespace samesum::detail

@@ -22,16 +22,19 @@ inline constexpr Index bytes_per_worker = Index{192} << 10;
 /// Rows of lanes that a reduction adds between one load and one store of the lanes' state.
 inline constexpr int rows_per_pass = 4;
 
+/// Below this many terms, sampling some to guess an anchor costs more than it saves.
+inline constexpr Index terms_worth_a_guess = 512;
+
 /// A worker's operands of this size are taken to come from main memory.
 inline constexpr Index streaming_bytes = Index{8} << 20;
 
-/// How many streams a reduction reads from memory, how many rows of each at a time, and how many
-/// bytes ahead it asks for them.
+/// How many streams a reduction or a row-major matvec reads from memory, and how many bytes ahead a
+/// reduction asks for them.
 inline constexpr int streams = 4;
-template <int Factors>
-inline constexpr int streamed_rows = Factors == 1 ? 2 : 1;
-template <int Factors>
-inline constexpr int prefetch_distance = Factors == 1 ? 640 : 256;
+inline constexpr int prefetch_distance = 256;
+
+/// Cache lines that a certified sum takes from its streams at a turn.
+inline constexpr int streamed_lines = 2;
 
 /// Terms that the exact fallback extracts at a time. They and their remainders stay in L1.
 inline constexpr int extraction_block = 1024;
@@ -45,16 +48,19 @@ inline constexpr Index products_per_worker = Index{1} << 17;
 /// A column-major matvec sweeps this many rows of so many columns at a time.
 inline constexpr int matvec_tile_rows = 4096;
 inline constexpr int matvec_columns_per_pass = 8;
-inline constexpr int matvec_column_prefetch_distance = 128;
+inline constexpr int matvec_column_prefetch_distance = 192;
 
 /// Up to so many columns, it takes them all at once.
 inline constexpr int matvec_few_columns = 64;
 
-/// A row-major matvec follows this many rows for so many chunks. Memory wants several streams
-/// more than the sums need to stay in registers.
-inline constexpr int matvec_rows_per_pass = 4;
-inline constexpr int matvec_chunks_per_pass = 8;
+/// A row-major matvec sums so many chunks of a pack of rows, or as many packs of shorter rows,
+/// before it folds their lanes.
+inline constexpr int matvec_patches_per_pass = 8;
 inline constexpr int matvec_prefetch_distance = 320;
+
+/// In bytes. Short rows spend most of their time outside the inner loop. Long ones are streams.
+inline constexpr Index matvec_short_row = 512;
+inline constexpr Index matvec_long_row = 4096;
 
 /// GEMM's register tile, in rows by packs, for a micro-kernel whose sums take `Words` registers.
 template <int Words>

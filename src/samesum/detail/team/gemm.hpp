@@ -168,7 +168,7 @@ struct MultiplyTiles {
     });
     const bool is_last = first_term + terms.end() == depth;
     const int level = climb(Method::uses_tree ? leaf : 0, is_last, [&](int below) {
-      for_outputs([&](int i, int j) { nodes[i][j].merge(waiting(team, below, slot, i, j)); });
+      for_outputs([&](int i, int j) { merge_left(nodes[i][j], waiting(team, below, slot, i, j)); });
     });
     if (!is_last) {
       for_outputs([&](int i, int j) { waiting(team, level, slot, i, j) = nodes[i][j]; });

@@ -1,0 +1,61 @@
+#pragma once
+// Leaves of products that stay in registers from their first term to their last.
+
+#include "samesum/accumulators/bounded.hpp"
+#include "samesum/detail/lanes.hpp"
+#include "samesum/order.hpp"
+
+namespace samesum::detail {
+
+/// Calls f(i) for each i below N, with no loop left to keep an array out of registers.
+template <int N, class F>
+SAMESUM_HOST_INLINE void unrolled(const F& f) {
+  SAMESUM_UNROLL
+  for (int i = 0; i < N; ++i) f(i);
+}
+
+/// How an empty leaf takes its first product. With no sum to absorb it, only the product's own
+/// rounding is left to correct.
+struct FirstOfEmpty {
+  template <class Acc, class V>
+  SAMESUM_HOST_INLINE void operator()(Acc& acc, V a, V b) const {
+    if constexpr (requires { acc.error; }) {
+      acc.sum = multiply(a, b);
+      acc.error = detail::fma(a, b, -acc.sum);
+    } else {
+      acc.add_product(a, b);
+    }
+  }
+};
+
+struct AddProduct {
+  template <class Acc, class V>
+  SAMESUM_HOST_INLINE void operator()(Acc& acc, V a, V b) const {
+    acc.add_product(a, b);
+  }
+};
+
+/// Sets N leaves to what add(leaves, first) adds, where `first` is the way to add a first product.
+/// The terms are in L1 after one pass, so `exact` makes two, and saves a third of its operations.
+template <class Acc, int N, class Add>
+SAMESUM_HOST_INLINE void sum_leaves(Acc (&leaves)[N], const Add& add) {
+  using V = Word<Acc>;
+  if constexpr (std::is_same_v<Acc, accumulators::Certified<V>>) {
+    accumulators::Magnitude<V> sizes[N];
+    sum_leaves(sizes, add);
+    const auto bounds = [&](int i) SAMESUM_INLINE_LAMBDA {
+      return accumulators::Bounded<double, V>(sizes[i].scaled, broadcast<V>(1 / sizes[i].scale));
+    };
+    accumulators::Kahan<V> runs[N];
+    unrolled<N>([&](int i) SAMESUM_INLINE_LAMBDA { runs[i] = bounds(i).start(); });
+    add(runs, AddProduct{});
+    unrolled<N>([&](int i) SAMESUM_INLINE_LAMBDA {
+      leaves[i] = bounds(i).finish(runs[i], order::leaf_terms);
+    });
+  } else {
+    unrolled<N>([&](int i) SAMESUM_INLINE_LAMBDA { leaves[i] = Acc{}; });
+    add(leaves, FirstOfEmpty{});
+  }
+}
+
+}  // namespace samesum::detail

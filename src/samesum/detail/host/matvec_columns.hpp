@@ -1,0 +1,225 @@
+#pragma once
+// Matvec's inner loops whose packs run down the columns. Each sums a tile of rows in the fixed
+// order, and leaves row i's sum in lane i % width of pack i / width.
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "samesum/detail/host/leaves.hpp"
+#include "samesum/detail/host/tuning.hpp"
+#include "samesum/detail/lanes.hpp"
+#include "samesum/detail/matrices.hpp"
+#include "samesum/detail/tree.hpp"
+#include "samesum/order.hpp"
+
+namespace samesum::detail {
+
+/// For any strides, and quick for contiguous columns: packs run down the columns, one leaf of
+/// every row at a time.
+template <class Acc, Real T>
+class DownColumns {
+ public:
+  /// How many arrays of sums, beside the result, `sum` needs behind it.
+  static int spare_arrays(Index columns) { return levels_for(leaves(columns)); }
+
+  SAMESUM_NOINLINE static void sum(const Matrices<const T> a, const Matrices<const T> x,
+                                   Packed<Acc>* sums) {
+    const Index packs = ceil_div(a.rows, width<V>);
+    const Index count = leaves(a.columns);
+    const int used_lanes = static_cast<int>(smaller<Index>(count, lanes));
+    for (Index leaf = 0; leaf < count; ++leaf) {
+      const bool is_last = leaf == count - 1;
+      const auto kept = [&](int level) { return sums + (1 + level) * packs; };
+      Packed<Acc>* siblings[64];
+      std::size_t merges = 0;
+      const int level = climb(leaf, is_last, [&](int below) { siblings[merges++] = kept(below); });
+      Packed<Acc>* const node = is_last ? sums : kept(level);
+      const Index start = leaf / lanes * chunk;
+      const Index end = smaller(start + chunk, a.columns);
+      const Index first = start + lane_at(static_cast<int>(leaf % lanes), used_lanes);
+      Index j = first;
+      const auto add = [&]<int Count>(std::integral_constant<int, Count>) SAMESUM_INLINE_LAMBDA {
+        const bool ends_leaf = j + Count * lanes >= end;
+        add_columns<Count>(a, x, j, j == first, {siblings, ends_leaf ? merges : 0}, node);
+        j += Count * lanes;
+      };
+      if (first >= end) add(std::integral_constant<int, 0>{});
+      while (j + (together - 1) * lanes < end) add(std::integral_constant<int, together>{});
+      while (j + lanes < end) add(std::integral_constant<int, 2>{});
+      if (j < end) add(std::integral_constant<int, 1>{});
+    }
+  }
+
+ private:
+  using V = Word<Packed<Acc>>;
+  static constexpr int lanes = order::matvec_lanes<T>;
+  static constexpr int chunk = order::matvec_chunk<T>;
+  static constexpr int together = tuning::matvec_columns_per_pass;
+
+  static Index leaves(Index columns) {
+    return columns < lanes ? Index{1} << levels_for(columns) : ceil_div(columns, chunk) * lanes;
+  }
+
+  /// Folding lanes in halves is the binary tree over them in bit-reversed order.
+  static int lane_at(int position, int count) {
+    int reversed = 0;
+    for (int bit = 1; bit < count; bit *= 2)
+      reversed = 2 * reversed + ((position & bit) != 0 ? 1 : 0);
+    return reversed;
+  }
+
+  /// Adds `Count` columns of a leaf to the sums. Then it merges them into their siblings, in the
+  /// same sweep so that memory does not stand idle meanwhile.
+  template <int Count>
+  SAMESUM_HOST_INLINE static void add_columns(const Matrices<const T>& a,
+                                              const Matrices<const T>& x, Index first,
+                                              bool is_first, std::span<Packed<Acc>* const> siblings,
+                                              Packed<Acc>* sums) {
+    std::array<const T*, Count> columns;
+    std::array<V, Count> from_x;
+    SAMESUM_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      columns[c] = &a(0, first + c * lanes);
+      from_x[c] = broadcast<V>(x(first + c * lanes, 0));
+    }
+    Index i = 0;
+    Index pack = 0;
+    const auto add = [&]<int Packs>(std::integral_constant<int, Packs>, const auto& read)
+                         SAMESUM_INLINE_LAMBDA {
+                           Packed<Acc> held[Packs];
+                           SAMESUM_UNROLL
+                           for (int p = 0; p < Packs; ++p)
+                             held[p] = is_first ? Packed<Acc>{} : sums[pack + p];
+                           SAMESUM_UNROLL
+                           for (int c = 0; c < Count; ++c) {
+                             SAMESUM_UNROLL
+                             for (int p = 0; p < Packs; ++p) {
+                               held[p].add_product(read(columns[c], i + p * width<V>), from_x[c]);
+                               settle(held[p]);
+                             }
+                           }
+                           for (const Packed<Acc>* sibling : siblings) {
+                             SAMESUM_UNROLL
+                             for (int p = 0; p < Packs; ++p) merge_left(held[p], sibling[pack + p]);
+                           }
+                           SAMESUM_UNROLL
+                           for (int p = 0; p < Packs; ++p) sums[pack++] = held[p];
+                           i += Packs * width<V>;
+                         };
+    constexpr std::integral_constant<int, larger(lanes / width<V>, 2)> several;
+    constexpr std::integral_constant<int, 1> one;
+    if (a.row_stride == 1) {
+      const auto read_pack = [](const T* column, Index row) { return load<V>(column + row); };
+      while (i + several * width<V> <= a.rows) {
+        // Past the end of its column, a stream goes on in the next pass's.
+        Index ahead = i + tuning::matvec_column_prefetch_distance / Index{sizeof(T)};
+        if (ahead >= a.rows) ahead += Count * lanes * a.column_stride - a.rows;
+        SAMESUM_UNROLL
+        for (const T* column : columns) {
+          for (int line = 0; line < several * width<V>; line += lanes)
+            prefetch(column, (ahead + line) * Index{sizeof(T)});
+        }
+        add(several, read_pack);
+      }
+      while (i + width<V> <= a.rows) add(one, read_pack);
+      if (i < a.rows)
+        add(one, [&](const T* column, Index row) {
+          return load_first<V>(column + row, static_cast<int>(a.rows - row));
+        });
+    }
+    while (i < a.rows)
+      add(one, [&](const T* column, Index row) {
+        return gather<V>(column + row * a.row_stride, a.row_stride, a.rows - row);
+      });
+  }
+};
+
+/// For a few contiguous columns: packs run down them, and take every leaf before they move on, so
+/// that the whole tree stays in registers.
+template <class Acc, Real T>
+class FewColumns {
+ public:
+  static_assert(tuning::matvec_few_columns <= order::leaf_terms);
+
+  SAMESUM_NOINLINE static void sum(const Matrices<const T> a, const Matrices<const T> x,
+                                   Packed<Acc>* sums) {
+    Index i = 0;
+    for (; i + packs * width<V> <= a.rows; i += packs * width<V>, sums += packs) {
+      write_totals<packs>(a, x, sums, [i](const T* column, int p) SAMESUM_INLINE_LAMBDA {
+        if (p * width<V> % line == 0)
+          prefetch(column + i + p * width<V>, tuning::matvec_column_prefetch_distance);
+        return load<V>(column + i + p * width<V>);
+      });
+    }
+    for (; i < a.rows; i += width<V>, ++sums) {
+      const auto count = static_cast<int>(smaller<Index>(a.rows - i, width<V>));
+      write_totals<1>(a, x, sums, [i, count](const T* column, int) SAMESUM_INLINE_LAMBDA {
+        return load_first<V>(column + i, count);
+      });
+    }
+  }
+
+ private:
+  using V = Word<Packed<Acc>>;
+  static constexpr int line = order::matvec_lanes<T>;
+  // A certified sum may take its terms as one leaf, which needs no merges.
+  static constexpr int lanes = accumulators::is_certified<Acc> ? 1 : line;
+  static constexpr int packs = larger(line / width<V>, word_count<Acc> == 1 || lanes == 1 ? 4 : 2);
+
+  template <int Packs, class Read>
+  SAMESUM_HOST_INLINE static void write_totals(const Matrices<const T>& a,
+                                               const Matrices<const T>& x, Packed<Acc>* to,
+                                               const Read& read) {
+    Packed<Acc> totals[Packs];
+    fold(a, x, read, totals);
+    SAMESUM_UNROLL
+    for (int p = 0; p < Packs; ++p) assign(to[p], totals[p]);
+  }
+
+  /// Sets `sums` to the total of lanes Lane, Lane + Step, and so on.
+  template <int Lane = 0, int Step = 1, class Read, int Packs>
+  SAMESUM_HOST_INLINE static void fold(const Matrices<const T>& a, const Matrices<const T>& x,
+                                       const Read& read, Packed<Acc> (&sums)[Packs]) {
+    if constexpr (Step == lanes) {
+      sum_leaves(sums, [&](auto& leaves, auto first) SAMESUM_INLINE_LAMBDA {
+        const auto add_column = [&](Index j, auto add) SAMESUM_INLINE_LAMBDA {
+          const V from_x = broadcast<V>(x(j, 0));
+          SAMESUM_UNROLL
+          for (int p = 0; p < Packs; ++p) add(leaves[p], read(&a(0, j), p), from_x);
+        };
+        add_column(Lane, first);
+        SAMESUM_UNROLL_BY(1)
+        for (Index j = Lane + lanes; j < a.columns; j += lanes) add_column(j, AddProduct{});
+      });
+    } else {
+      fold<Lane, 2 * Step>(a, x, read, sums);
+      if (Lane + Step >= a.columns) return;
+      Packed<Acc> others[Packs];
+      fold<Lane + Step, 2 * Step>(a, x, read, others);
+      SAMESUM_UNROLL
+      for (int p = 0; p < Packs; ++p) sums[p].merge(others[p]);
+    }
+  }
+};
+
+/// The baseline: each row from left to right, visited in the order that suits the layout.
+template <Real T>
+SAMESUM_NOINLINE void sum_rows_naively(const Matrices<const T> a, const Matrices<const T> x,
+                                       Packed<accumulators::Naive<T>>* sums) {
+  using V = Pack<T>;
+  const Index together = a.row_stride == 1 ? a.rows : width<V>;
+  std::fill_n(sums, ceil_div(a.rows, width<V>), Packed<accumulators::Naive<T>>{});
+  for (Index first = 0; first < a.rows; first += together) {
+    for (Index j = 0; j < a.columns; ++j) {
+      const V from_x = broadcast<V>(x(j, 0));
+      for (Index i = first; i < first + together; i += width<V>) {
+        const bool whole = a.row_stride == 1 && i + width<V> <= a.rows;
+        sums[i / width<V>].add_product(
+            whole ? load<V>(&a(i, j)) : gather<V>(&a(i, j), a.row_stride, a.rows - i), from_x);
+      }
+    }
+  }
+}
+
+}  // namespace samesum::detail

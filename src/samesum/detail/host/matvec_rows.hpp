@@ -1,0 +1,179 @@
+#pragma once
+// Matvec's inner loop for contiguous rows and a contiguous x. Packs run along each row, and hold
+// its lanes.
+
+#include <algorithm>
+#include <bit>
+
+#include "samesum/detail/host/leaves.hpp"
+#include "samesum/detail/host/tuning.hpp"
+#include "samesum/detail/lanes.hpp"
+#include "samesum/detail/matrices.hpp"
+#include "samesum/detail/tree.hpp"
+#include "samesum/order.hpp"
+
+namespace samesum::detail {
+
+/// A row has `Lanes` lanes, which only a certified accumulator may change.
+template <class Acc, Real T, int Lanes = order::matvec_lanes<T>>
+class AlongRows {
+ public:
+  /// Leaves row i's sum in lane i % width of pack i / width.
+  static void sum(const Matrices<const T> a, const Matrices<const T> x, Packed<Acc>* sums) {
+    sum_rows<fitting>(a, x.data, sums);
+  }
+
+  /// The same, for a matrix that comes from main memory.
+  static void stream(const Matrices<const T> a, const Matrices<const T> x, Packed<Acc>* sums) {
+    const Index row_bytes = a.columns * Index{sizeof(T)};
+    if (row_bytes <= tuning::matvec_short_row) return sum(a, x, sums);
+    // Memory is quickest in long streams. So long rows are cut into bands, each read in order.
+    const Index band = row_bytes >= tuning::matvec_long_row ? a.rows / width<V> : 0;
+    for (Index i = 0; i < band; ++i) {
+      Packed<Acc> totals;
+      sum_rows<streams>({&a(i, 0), width<V>, a.columns, band * a.row_stride, 1}, x.data, &totals);
+      for (int l = 0; l < width<V>; ++l) {
+        const Index row = i + l * band;
+        set_lane(sums[row / width<V>], static_cast<int>(row % width<V>), lane_of(totals, l));
+      }
+    }
+    sum_rows<streams>(a.with_rows({band * width<V>, a.rows}), x.data, sums + band);
+  }
+
+ private:
+  using V = Word<Packed<Acc>>;
+  static constexpr int chunk = order::leaf_terms * Lanes;
+  static constexpr int packs = Lanes / width<V>;
+  static constexpr int patches_per_pass = tuning::matvec_patches_per_pass;
+  // Memory wants several rows at a time more than their sums need to stay in registers.
+  static constexpr int streams = smaller(width<V>, tuning::streams);
+  static constexpr int fitting = std::clamp<int>(
+      std::bit_floor(unsigned{tuning::vector_registers * 3 / 4 / (packs * word_count<Acc>)}), 1,
+      streams);
+
+  /// One chunk of as many rows as a pack has lanes, each folded into one pack.
+  using Patch = Packed<Acc>[width<V>];
+
+  template <int Together>
+  SAMESUM_NOINLINE static void sum_rows(const Matrices<const T> a, const T* x, Packed<Acc>* sums) {
+    const Index chunks = ceil_div(a.columns, chunk);
+    const auto chunks_per_pass = static_cast<int>(smaller<Index>(chunks, patches_per_pass));
+    const int rows_per_pass = patches_per_pass / chunks_per_pass * width<V>;
+    Patch patches[patches_per_pass];
+    Packed<Acc> kept[64];
+    for (Index row = 0; row < a.rows; row += rows_per_pass) {
+      const Matrices<const T> rows = a.with_rows({row, rows_per_pass});
+      const auto groups = static_cast<int>(ceil_div(rows.rows, width<V>));
+      for (Index first = 0; first < chunks; first += chunks_per_pass) {
+        const auto count = static_cast<int>(smaller<Index>(chunks - first, chunks_per_pass));
+        sum_patches<Together>(rows, x, {first, count}, patches);
+        fold(patches, groups * count);
+        const Patch* patch = patches;
+        for (int group = 0; group < groups; ++group) {
+          for (Index c = first; c < first + count; ++c, ++patch) {
+            Packed<Acc> node = (*patch)[0];
+            const bool is_last = c == chunks - 1;
+            const int level = climb(c, is_last, [&](int below) { merge_left(node, kept[below]); });
+            (is_last ? *sums++ : kept[level]) = node;
+          }
+        }
+      }
+    }
+  }
+
+  /// Fills a patch for each of the chunks of the first rows, then of the next rows, and so on.
+  template <int Together>
+  SAMESUM_HOST_INLINE static void sum_patches(const Matrices<const T>& a, const T* x, Range chunks,
+                                              Patch* patches) {
+    const Range columns = Range{0, a.columns}.slice(chunks.first * chunk, chunks.count * chunk);
+    Index row = 0;
+    const auto first_patch = [&] { return patches + row / width<V> * chunks.count; };
+    const auto take = [&]<int Rows>(std::integral_constant<int, Rows>) SAMESUM_INLINE_LAMBDA {
+      for (; row + Rows <= a.rows; row += Rows) {
+        Patch* patch = first_patch();
+        Index j = columns.first;
+        do {
+          sum_chunk<Rows>(&a(row, j), a.row_stride, x + j, smaller<Index>(columns.end() - j, chunk),
+                          *patch++ + row % width<V>);
+        } while ((j += chunk) < columns.end());
+      }
+    };
+    take(std::integral_constant<int, Together>{});
+    if constexpr (Together > 1) take(std::integral_constant<int, 1>{});
+    for (; row % width<V> != 0; ++row) {
+      for (Index c = 0; c < chunks.count; ++c) first_patch()[c][row % width<V>] = Packed<Acc>{};
+    }
+  }
+
+  template <int Rows>
+  SAMESUM_HOST_INLINE static void sum_chunk(const T* a, Index row_stride, const T* x, Index columns,
+                                            Packed<Acc>* unfolded) {
+    Packed<Acc> sums[Rows * packs];
+    sum_leaves(sums, [&](auto& leaves, auto first) SAMESUM_INLINE_LAMBDA {
+      add_columns<Rows>(a, row_stride, x, columns, leaves, first);
+    });
+    SAMESUM_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      fold_halves<packs>(sums + r * packs);
+      assign(unfolded[r], sums[r * packs]);
+    }
+  }
+
+  template <int Rows, class Leaf, class First>
+  SAMESUM_HOST_INLINE static void add_columns(const T* a, Index row_stride, const T* x,
+                                              Index columns, Leaf (&leaves)[Rows * packs],
+                                              First first) {
+    const T* const end = x + columns;
+    // A second pass over a chunk leaves memory free to bring the next.
+    constexpr bool is_second =
+        !std::is_same_v<Leaf, Packed<Acc>> && std::is_same_v<First, AddProduct>;
+    constexpr Index ahead = is_second ? chunk * Index{sizeof(T)} : tuning::matvec_prefetch_distance;
+    // A step gives each lane one term.
+    const auto take = [&]<int Steps>(std::integral_constant<int, Steps>, auto add)
+                          SAMESUM_INLINE_LAMBDA {
+                            unrolled<packs * Steps>([&](int turn) SAMESUM_INLINE_LAMBDA {
+                              const int p = turn / Steps;
+                              const int j = turn % Steps * Lanes + p * width<V>;
+                              const V from_x = load<V>(x + j);
+                              unrolled<Rows>([&](int r) SAMESUM_INLINE_LAMBDA {
+                                if (turn % Steps % packs == p)
+                                  prefetch(a + r * row_stride + j, ahead);
+                                add(leaves[r * packs + p], load<V>(a + r * row_stride + j), from_x);
+                              });
+                            });
+                            a += Steps * Lanes;
+                            x += Steps * Lanes;
+                          };
+    constexpr std::integral_constant<int, 1> one;
+    // Sums that outnumber the registers take two steps for each visit to memory.
+    constexpr std::integral_constant<int, (Rows > fitting ? 2 : 1)> several;
+    if (columns >= Lanes) take(one, first);
+    while (several > 1 && end - x >= several * Lanes) take(several, AddProduct{});
+    while (end - x >= Lanes) take(one, AddProduct{});
+    unrolled<packs>([&](int p) SAMESUM_INLINE_LAMBDA {
+      const auto count = static_cast<int>(smaller<Index>(end - x - p * width<V>, width<V>));
+      if (count <= 0) return;
+      const V from_x = load_first<V>(x + p * width<V>, count);
+      unrolled<Rows>([&](int r) SAMESUM_INLINE_LAMBDA {
+        leaves[r * packs + p].add_product(load_first<V>(a + r * row_stride + p * width<V>, count),
+                                          from_x);
+      });
+    });
+  }
+
+  /// Leaves the totals of each patch's rows in its first pack. A merge is a long chain of
+  /// operations, so each step is taken in every patch before the next.
+  template <int Half = width<V> / 2>
+  SAMESUM_HOST_INLINE static void fold(Patch* patches, int count) {
+    if constexpr (Half > 0) {
+      for (Patch* patch = patches; patch < patches + count; ++patch) {
+        SAMESUM_UNROLL
+        for (int i = 0; i < Half; ++i)
+          (*patch)[i] = fold_groups<Half>((*patch)[i], (*patch)[i + Half]);
+      }
+      fold<Half / 2>(patches, count);
+    }
+  }
+};
+
+}  // namespace samesum::detail
