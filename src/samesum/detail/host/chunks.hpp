@@ -59,29 +59,26 @@ SAMESUM_NOINLINE auto fold_chunk(Acc (&lanes)[Packs]) {
   return fold_lanes(lanes[0]);
 }
 
-/// Whole chunks that come from main memory, which is quickest read as a few streams of ascending
-/// addresses. So this takes several chunks at once.
+/// The whole chunk `range`, and those that follow `spacing` terms after each other. Main memory is
+/// quickest read as a few long streams.
 template <class Acc, std::size_t Chunks, std::size_t Packs, Real T, int Factors>
 requires(Chunks > 1) SAMESUM_NOINLINE
-    void add_chunks(Acc (&lanes)[Chunks][Packs], const Arrays<T, Factors> terms, Range range) {
-  constexpr Index chunk = order::reduce_chunk<T>;
+    void add_chunks(Acc (&lanes)[Chunks][Packs], const Arrays<T, Factors> terms, Range range,
+                    Index spacing) {
   constexpr Index line = lanes_per_group<Arrays<T, Factors>>;
   // Addresses must ascend, so the fixed order gives a group of lanes one line at a time. A
   // certified sum has no order to keep, and saves on loads and stores of its lanes.
   constexpr int lines = accumulators::is_certified<Acc> ? tuning::streamed_lines / Factors : 1;
-  for (Index row = 0; row < chunk; row += lines * order::reduce_lanes<T>) {
+  for (Index row = range.first; row < range.end(); row += lines * order::reduce_lanes<T>) {
     for_groups<Acc, Arrays<T, Factors>>([&](int pack, int lane) SAMESUM_INLINE_LAMBDA {
-      // Past the end of its chunk, a stream goes on in the next set of chunks.
-      Index ahead = row + lines * lane + tuning::prefetch_distance / Index{sizeof(T)};
-      if (ahead >= chunk) ahead += Index{Chunks - 1} * chunk;
       SAMESUM_UNROLL
       for (int c = 0; c < int{Chunks}; ++c) {
-        const Index first = range.first + c * chunk;
+        const Index first = row + c * spacing;
         for (const T* factor : terms.factor) {
           for (int l = 0; l < lines; ++l)
-            prefetch(factor + first, (ahead + l * line) * Index{sizeof(T)});
+            prefetch(factor + first + lines * lane + l * line, tuning::prefetch_distance);
         }
-        add_group<lines>(lanes[c] + pack, terms, first + row, lines * lane, line);
+        add_group<lines>(lanes[c] + pack, terms, first, lines * lane, line);
       }
     });
   }
@@ -89,7 +86,8 @@ requires(Chunks > 1) SAMESUM_NOINLINE
 
 /// One chunk, which may be the ragged last one.
 template <class Acc, std::size_t Packs, class Terms>
-SAMESUM_NOINLINE void add_chunks(Acc (&lanes)[1][Packs], const Terms& source, Range chunk) {
+SAMESUM_NOINLINE void add_chunks(Acc (&lanes)[1][Packs], const Terms& source, Range chunk,
+                                 Index /*spacing*/) {
   using V = Word<Acc>;
   constexpr int row_terms = order::reduce_lanes<ValueOf<Terms>>;
   constexpr int batch = batch_size<Terms>();
@@ -123,27 +121,50 @@ SAMESUM_HOST_INLINE void fill(Acc (&lanes)[Chunks][Packs], Acc start) {
   }
 }
 
-/// Sums chunks in turn, and appends them to a forest.
+/// Sums a worker's chunks.
 template <class Acc, class Terms>
 class ChunkSums {
  public:
-  ChunkSums(const Terms& terms, Forest<Acc>& forest) : terms_(terms), forest_(forest) {}
+  explicit ChunkSums(const Terms& terms) : terms_(terms) {}
 
-  /// `range` is so many chunks, which are whole if there are several.
-  template <int Chunks>
-  void push(Range range) {
-    Lanes<Acc, Terms> lanes[Chunks];
-    if (!add_from_anchor(lanes, range)) {
-      fill(lanes, Packed<Acc>{});
-      add_chunks(lanes, terms_, range);
+  /// `range` starts chunk number `first_chunk`.
+  Forest<Acc> sum(Range range, Index first_chunk) {
+    constexpr Index chunk = order::reduce_chunk<ValueOf<Terms>>;
+    Forest<Acc> forest(first_chunk);
+    Index done = 0;
+    if constexpr (in_memory<Terms>) {
+      if (range.count * Index{sizeof(TermOf<Terms>)} >= tuning::streaming_bytes) {
+        constexpr int bands = tuning::streams / factors_of<Terms>;
+        // An odd length keeps the streams off each other's cache sets and memory banks.
+        const Index band = (range.count / chunk / bands - 1) | 1;
+        Forest<Acc> forests[bands];
+        for (int b = 0; b < bands; ++b) forests[b] = Forest<Acc>(first_chunk + b * band);
+        for (Index c = 0; c < band; ++c)
+          push<bands>(forests, range.slice(c * chunk, chunk), band * chunk);
+        for (const Forest<Acc>& next : forests) forest.append(next);
+        done = bands * band * chunk;
+      }
     }
-    for (auto& chunk : lanes) forest_.push(fold_chunk(chunk));
+    for (; done < range.count; done += chunk) push<1>(&forest, range.slice(done, chunk), 0);
+    return forest;
   }
 
  private:
+  /// Appends the chunk `range` to the first forest, the one `spacing` further on to the next, and
+  /// so on.
+  template <int Chunks>
+  void push(Forest<Acc>* forests, Range range, Index spacing) {
+    Lanes<Acc, Terms> lanes[Chunks];
+    if (!add_from_anchor(lanes, range, spacing)) {
+      fill(lanes, Packed<Acc>{});
+      add_chunks(lanes, terms_, range, spacing);
+    }
+    for (auto& chunk : lanes) (forests++)->push(fold_chunk(chunk));
+  }
+
   /// The quicker way to fill the lanes, which only `exact` has, and which may fail.
   template <std::size_t Chunks, std::size_t Packs>
-  bool add_from_anchor(Packed<Acc> (&lanes)[Chunks][Packs], Range range) {
+  bool add_from_anchor(Packed<Acc> (&lanes)[Chunks][Packs], Range range, Index spacing) {
     if constexpr (std::is_same_v<Acc, accumulators::Certified<double>>) {
       using V = Pack<double>;
       if (range.count < tuning::terms_worth_a_guess) return false;
@@ -151,7 +172,7 @@ class ChunkSums {
       if (!guess_.is_usable()) return false;
       accumulators::Watched<V> watched[Chunks][Packs];
       fill(watched, guess_.start<V>());
-      add_chunks(watched, terms_, range);
+      add_chunks(watched, terms_, range, spacing);
       // A step that is NaN may be missed here, but it leaves the sum NaN.
       V most{};
       for (std::size_t c = 0; c < Chunks; ++c) {
@@ -176,7 +197,6 @@ class ChunkSums {
   }
 
   const Terms& terms_;
-  Forest<Acc>& forest_;
   accumulators::AnchorGuess guess_;
 };
 

@@ -58,7 +58,11 @@ class Extractor {
       for (const T* factor : terms.factor) {
         if (NextFollows) prefetch(factor + i, capacity * Index{sizeof(T)});
       }
-      return term_at<V>(terms, i);
+      if constexpr (Factors == 2 && digits <= 53) {
+        return ExactProduct{load<V>(terms.factor[0] + i), load<V>(terms.factor[1] + i)};
+      } else {
+        return term_at<V>(terms, i);
+      }
     });
     if constexpr (digits > 53) {
       extract(count, top - 53, bottom - 53, total, [&](int i) {
@@ -91,6 +95,22 @@ class Extractor {
       least[c] = smaller(least[c], size);
     });
     return {spread.sum, fold(least, lesser), true};
+  }
+
+  /// Floats have bits to spare, so a looser bound at a third of the cost serves. Their magnitudes
+  /// are ordered as their bits are, with NaN last.
+  SAMESUM_NOINLINE static Spread measure(const Arrays<float, 1> terms, int count) {
+    using Sizes = Like<std::uint32_t, Pack<float>>;
+    Sizes most{};
+    Sizes below_least = ~Sizes{};  // Zero wraps round to the top.
+    for (int i = 0; i < count; i += width<Sizes>) {
+      const auto size = bit_cast<Sizes>(detail::abs(load<Pack<float>>(terms.factor[0] + i)));
+      most = larger(most, size);
+      below_least = smaller(below_least, size - 1);
+    }
+    const double largest = bit_cast<float>(fold_pack(most, larger<std::uint32_t>));
+    const double least = bit_cast<float>(fold_pack(below_least, smaller<std::uint32_t>) + 1);
+    return {largest * count, largest == 0 ? infinity<double> : least, true};
   }
 
  private:
@@ -131,6 +151,12 @@ class Extractor {
     return fold_pack(combine(combine(packs[0], packs[1]), combine(packs[2], packs[3])), combine);
   }
 
+  /// Factors whose product is a double, so that a level can take it unmultiplied.
+  struct ExactProduct {
+    V a;
+    V b;
+  };
+
   /// One level's running sums. They stay in the anchor's binade, where bits count units.
   class Level {
    public:
@@ -142,6 +168,12 @@ class Extractor {
       const V before = sums_[chain];
       sums_[chain] += x;
       return subtract_on_multiplier(x, sums_[chain] - before);
+    }
+
+    SAMESUM_HOST_INLINE V remainder(int chain, ExactProduct x) {
+      const V before = sums_[chain];
+      sums_[chain] = detail::fma(x.a, x.b, before);
+      return detail::fma(x.a, x.b, before - sums_[chain]);
     }
 
     SAMESUM_HOST_INLINE void deposit(accumulators::LongAccumulator& total) const {

@@ -198,6 +198,36 @@ Index multiply_block(const Workers& workers, Workspace& workspace, Panels<T>& pa
   return std::ssize(cells);
 }
 
+/// Whether no output is certified, in a sample from all over a large block.
+template <Real T>
+bool seems_to_cancel(Workspace& workspace, const PanelPair<T>& operands) {
+  constexpr Index side = 8;
+  const auto sample_rows = [](Matrices<const T> m) {
+    m.row_stride *= (m.rows / side - 1) | 1;  // An odd step meets both colours of a checkerboard.
+    m.rows = side;
+    return m;
+  };
+  if (smaller(operands.a.rows, operands.b.columns) < tuning::side_worth_a_sample) return false;
+  PanelsInPlace<T> sample(sample_rows(operands.a),
+                          sample_rows(operands.b.transposed()).transposed());
+  T unused[side * side];
+  const Output<Exact, T> out{{unused, side, side, side, 1}, 1, 0};
+  return multiply_block(Workers(), workspace, sample, out) == side * side;
+}
+
+/// As multiply_block. It can see all of the operands, so it need not try a certificate that will
+/// fail.
+template <SumMode Mode, Real T>
+Index multiply_in_place(const Workers& workers, Workspace& workspace, const PanelPair<T>& operands,
+                        const Output<Mode, T>& out) {
+  PanelsInPlace<T> panels(operands.a, operands.b);
+  if (!std::is_same_v<Mode, Exact> || !seems_to_cancel(workspace, operands))
+    return multiply_block(workers, workspace, panels, out);
+  repair(workers, workspace, panels, std::span<const Cell>(all_cells(out.c.rows, out.c.columns)),
+         out);
+  return out.c.size();
+}
+
 /// Packs run along the rows of C. Turns the product if that wastes less of each register tile,
 /// counting a store across rows as 32 terms' work.
 template <SumMode Mode, Real T>
@@ -223,10 +253,10 @@ Index multiply_items(const Workers& workers, Workspace& workspace,
     const Matrices<T> c = items.out.c[item];
     for_each_block(c.rows, c.columns, blocking.panel_rows * taller, blocking.panel_columns,
                    [&](Range rows, Range columns) {
-                     PanelsInPlace<T> panels(items.a[item].with_rows(rows),
-                                             items.b[item].with_columns(columns));
-                     fallbacks += multiply_block(workers, workspace, panels,
-                                                 items.out.into(c.block(rows, columns)));
+                     fallbacks += multiply_in_place(
+                         workers, workspace,
+                         {items.a[item].with_rows(rows), items.b[item].with_columns(columns)},
+                         items.out.into(c.block(rows, columns)));
                    });
   }
   return fallbacks;

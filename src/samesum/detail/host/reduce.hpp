@@ -37,18 +37,8 @@ Forest<Acc> sum_chunks(const Workers& workers, const Terms& terms, Range range, 
   return reduce_shares<Terms>(
       workers, "samesum::reduce", range,
       [&](Range share) {
-        Forest<Acc> forest(first_chunk + (share.first - range.first) / chunk);
-        ChunkSums<Acc, Terms> sums(terms, forest);
-        Index done = 0;
-        if constexpr (in_memory<Terms>) {
-          constexpr int together = tuning::streams / factors_of<Terms>;
-          const bool streams =
-              share.count * Index{sizeof(TermOf<Terms>)} >= tuning::streaming_bytes;
-          for (; streams && done + together * chunk <= share.count; done += together * chunk)
-            sums.template push<together>(share.slice(done, together * chunk));
-        }
-        for (; done < share.count; done += chunk) sums.template push<1>(share.slice(done, chunk));
-        return forest;
+        return ChunkSums<Acc, Terms>(terms).sum(share,
+                                                first_chunk + (share.first - range.first) / chunk);
       },
       [](Forest<Acc>& left, const Forest<Acc>& right) { left.append(right); });
 }

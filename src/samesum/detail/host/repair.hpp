@@ -165,6 +165,9 @@ class Repair {
     const bool one_line = all_terms.count <= Line::capacity;
     auto* const totals =
         workspace_.reserve<LongAccumulator>(Use::limbs, one_line ? 0 : all_cells.count);
+    // A round leaves its accumulators empty, and only one with more cells can have moved them.
+    const bool are_empty = all_cells.count <= most_totals_;
+    most_totals_ = larger(most_totals_, all_cells.count);
     sums_.assign(round.size(), 0);
 
     for (Index done = 0; done < all_terms.count; done += Line::capacity) {
@@ -181,7 +184,7 @@ class Repair {
         const Range mine = all_cells.share(worker, workers.size());
         for (Index i = mine.first; i < mine.end(); ++i) {
           const auto at = static_cast<std::size_t>(i);
-          if (!one_line && done == 0) std::construct_at(totals + i);
+          if (!one_line && !are_empty && done == 0) std::construct_at(totals + i);
           LongAccumulator& total = one_line ? reused : totals[i];
           add_lines<T>(a[rows_.place_of(round[at].row)], b[columns_.place_of(round[at].column)],
                        static_cast<int>(terms.count), extractor, total);
@@ -197,7 +200,23 @@ class Repair {
   ChosenRows rows_;
   ChosenRows columns_;
   std::vector<T> sums_;
+  Index most_totals_ = 0;
 };
+
+/// Every cell of a block, in an order in which neighbours share their rows and columns.
+inline std::vector<Cell> all_cells(Index rows, Index columns) {
+  std::vector<Cell> cells;
+  cells.reserve(static_cast<std::size_t>(rows * columns));
+  for_each_block(rows, columns, rows, 128, [&](Range /*all*/, Range band) {
+    for_each_block(band.count, rows, 16, 128, [&](Range across, Range down) {
+      for (Index i = down.first; i < down.end(); ++i) {
+        for (Index j = across.first; j < across.end(); ++j)
+          cells.push_back({0, static_cast<int>(i), static_cast<int>(band.first + j)});
+      }
+    });
+  });
+  return cells;
+}
 
 /// Recomputes the cells, if any rank has some.
 template <SumMode Mode, Real T>

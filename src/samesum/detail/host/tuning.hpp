@@ -45,6 +45,9 @@ inline constexpr int extraction_levels = 6 * pack_width<double>;
 /// Multiply-adds of GEMM for which a thread is worth waking.
 inline constexpr Index products_per_worker = Index{1} << 17;
 
+/// From so many rows and columns on, `exact` samples a block to see if it all cancels.
+inline constexpr Index side_worth_a_sample = 256;
+
 /// A column-major matvec sweeps this many rows of so many columns at a time.
 inline constexpr int matvec_tile_rows = 4096;
 inline constexpr int matvec_columns_per_pass = 8;
