@@ -56,7 +56,8 @@ class Extractor {
     extract(count, top, bottom, total, [&](int i) {
       // Memory would otherwise stand idle while a block is extracted.
       for (const T* factor : terms.factor) {
-        if (NextFollows) prefetch(factor + i, capacity * Index{sizeof(T)});
+        if (NextFollows && i * sizeof(T) % tuning::cache_line == 0)
+          prefetch(factor + i, capacity * Index{sizeof(T)});
       }
       if constexpr (Factors == 2 && digits <= 53) {
         return ExactProduct{load<V>(terms.factor[0] + i), load<V>(terms.factor[1] + i)};
@@ -194,6 +195,10 @@ class Extractor {
   /// The level whose unit divides every term. Nothing rounds there, so it needs no anchor.
   class LastLevel {
    public:
+    SAMESUM_HOST_INLINE LastLevel() {
+      for (V& sum : sums_) sum = opaque(V{});
+    }
+
     SAMESUM_HOST_INLINE void absorb(int chain, V x) {
       sums_[chain] = add_on_multiplier(sums_[chain], x);
     }
@@ -206,7 +211,7 @@ class Extractor {
     }
 
    private:
-    V sums_[chains] = {};
+    V sums_[chains];
   };
 
   /// Takes up to two levels of what `source` gives. The last level is cheap enough to be a third.

@@ -20,7 +20,8 @@ class AlongRows {
  public:
   /// Leaves row i's sum in lane i % width of pack i / width.
   static void sum(const Matrices<const T> a, const Matrices<const T> x, Packed<Acc>* sums) {
-    sum_rows<fitting>(a, x.data, sums);
+    const Index done = a.columns <= chunk ? sum_short_rows(a, x.data, sums) : 0;
+    sum_rows<fitting>(a.with_rows({done, a.rows}), x.data, sums + done / width<V>);
   }
 
   /// The same, for a matrix that comes from main memory.
@@ -44,7 +45,7 @@ class AlongRows {
   using V = Word<Packed<Acc>>;
   static constexpr int chunk = order::leaf_terms * Lanes;
   static constexpr int packs = Lanes / width<V>;
-  static constexpr int patches_per_pass = tuning::matvec_patches_per_pass;
+  static constexpr int chunks_per_pass = tuning::matvec_chunks_per_pass;
   // Memory wants several rows at a time more than their sums need to stay in registers.
   static constexpr int streams = smaller(width<V>, tuning::streams);
   static constexpr int fitting = std::clamp<int>(
@@ -57,51 +58,55 @@ class AlongRows {
   template <int Together>
   SAMESUM_NOINLINE static void sum_rows(const Matrices<const T> a, const T* x, Packed<Acc>* sums) {
     const Index chunks = ceil_div(a.columns, chunk);
-    const auto chunks_per_pass = static_cast<int>(smaller<Index>(chunks, patches_per_pass));
-    const int rows_per_pass = patches_per_pass / chunks_per_pass * width<V>;
-    Patch patches[patches_per_pass];
-    Packed<Acc> kept[64];
-    for (Index row = 0; row < a.rows; row += rows_per_pass) {
-      const Matrices<const T> rows = a.with_rows({row, rows_per_pass});
-      const auto groups = static_cast<int>(ceil_div(rows.rows, width<V>));
+    for (Index row = 0; row < a.rows; row += width<V>, ++sums) {
+      Packed<Acc> kept[64];
       for (Index first = 0; first < chunks; first += chunks_per_pass) {
-        const auto count = static_cast<int>(smaller<Index>(chunks - first, chunks_per_pass));
-        sum_patches<Together>(rows, x, {first, count}, patches);
-        fold(patches, groups * count);
-        const Patch* patch = patches;
-        for (int group = 0; group < groups; ++group) {
-          for (Index c = first; c < first + count; ++c, ++patch) {
-            Packed<Acc> node = (*patch)[0];
-            const bool is_last = c == chunks - 1;
-            const int level = climb(c, is_last, [&](int below) { merge_left(node, kept[below]); });
-            (is_last ? *sums++ : kept[level]) = node;
-          }
+        const Range pass = Range{0, chunks}.slice(first, chunks_per_pass);
+        Patch patches[chunks_per_pass];
+        sum_patches<Together>(a.block({row, width<V>}, {first * chunk, pass.count * chunk}),
+                              x + first * chunk, patches);
+        for (Index c = first; c < pass.end(); ++c) {
+          Packed<Acc> node = fold(patches[c - first]);
+          const bool is_last = c == chunks - 1;
+          const int level = climb(c, is_last, [&](int below) { merge_left(node, kept[below]); });
+          assign(is_last ? *sums : kept[level], node);
         }
       }
     }
   }
 
-  /// Fills a patch for each of the chunks of the first rows, then of the next rows, and so on.
-  template <int Together>
-  SAMESUM_HOST_INLINE static void sum_patches(const Matrices<const T>& a, const T* x, Range chunks,
-                                              Patch* patches) {
-    const Range columns = Range{0, a.columns}.slice(chunks.first * chunk, chunks.count * chunk);
+  /// Whole packs of rows of one chunk, each in registers throughout. Returns how many rows that is.
+  SAMESUM_NOINLINE static Index sum_short_rows(const Matrices<const T> a, const T* x,
+                                               Packed<Acc>* sums) {
     Index row = 0;
-    const auto first_patch = [&] { return patches + row / width<V> * chunks.count; };
+    for (; row + width<V> <= a.rows; row += width<V>) {
+      Patch patch;
+      unrolled<width<V> / fitting>([&](int i) SAMESUM_INLINE_LAMBDA {
+        sum_chunk<fitting>(&a(row + i * fitting, 0), a.row_stride, x, a.columns,
+                           patch + i * fitting);
+      });
+      assign(*sums++, fold(patch));
+    }
+    return row;
+  }
+
+  /// Fills a patch for each chunk of up to a pack of rows.
+  template <int Together>
+  SAMESUM_HOST_INLINE static void sum_patches(const Matrices<const T>& a, const T* x,
+                                              Patch* patches) {
+    Index row = 0;
     const auto take = [&]<int Rows>(std::integral_constant<int, Rows>) SAMESUM_INLINE_LAMBDA {
       for (; row + Rows <= a.rows; row += Rows) {
-        Patch* patch = first_patch();
-        Index j = columns.first;
-        do {
-          sum_chunk<Rows>(&a(row, j), a.row_stride, x + j, smaller<Index>(columns.end() - j, chunk),
-                          *patch++ + row % width<V>);
-        } while ((j += chunk) < columns.end());
+        for (Index j = 0; j < a.columns; j += chunk) {
+          sum_chunk<Rows>(&a(row, j), a.row_stride, x + j, smaller<Index>(a.columns - j, chunk),
+                          patches[j / chunk] + row);
+        }
       }
     };
     take(std::integral_constant<int, Together>{});
     if constexpr (Together > 1) take(std::integral_constant<int, 1>{});
-    for (; row % width<V> != 0; ++row) {
-      for (Index c = 0; c < chunks.count; ++c) first_patch()[c][row % width<V>] = Packed<Acc>{};
+    for (; row < width<V>; ++row) {
+      for (Index j = 0; j < a.columns; j += chunk) assign(patches[j / chunk][row], Packed<Acc>{});
     }
   }
 
@@ -161,17 +166,16 @@ class AlongRows {
     });
   }
 
-  /// Leaves the totals of each patch's rows in its first pack. A merge is a long chain of
-  /// operations, so each step is taken in every patch before the next.
+  /// The pack whose lane i is the total of row i.
   template <int Half = width<V> / 2>
-  SAMESUM_HOST_INLINE static void fold(Patch* patches, int count) {
-    if constexpr (Half > 0) {
-      for (Patch* patch = patches; patch < patches + count; ++patch) {
-        SAMESUM_UNROLL
-        for (int i = 0; i < Half; ++i)
-          (*patch)[i] = fold_groups<Half>((*patch)[i], (*patch)[i + Half]);
-      }
-      fold<Half / 2>(patches, count);
+  SAMESUM_HOST_INLINE static Packed<Acc> fold(Patch& patch) {
+    if constexpr (Half == 0) {
+      return patch[0];
+    } else {
+      unrolled<Half>([&](int i) SAMESUM_INLINE_LAMBDA {
+        patch[i] = fold_groups<Half>(patch[i], patch[i + Half]);
+      });
+      return fold<Half / 2>(patch);
     }
   }
 };

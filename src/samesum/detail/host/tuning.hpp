@@ -56,9 +56,8 @@ inline constexpr int matvec_column_prefetch_distance = 192;
 /// Up to so many columns, it takes them all at once.
 inline constexpr int matvec_few_columns = 64;
 
-/// A row-major matvec sums so many chunks of a pack of rows, or as many packs of shorter rows,
-/// before it folds their lanes.
-inline constexpr int matvec_patches_per_pass = 8;
+/// A row-major matvec follows its rows for so many chunks before it turns to others.
+inline constexpr int matvec_chunks_per_pass = 8;
 inline constexpr int matvec_prefetch_distance = 320;
 
 /// In bytes. Short rows spend most of their time outside the inner loop. Long ones are streams.
