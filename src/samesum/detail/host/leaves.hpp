@@ -35,12 +35,16 @@ struct AddProduct {
   }
 };
 
+/// Terms are in L1 after one pass over a leaf. If that pass measures them, the next can start from
+/// an anchor, and the two take a third fewer operations.
+template <class Acc>
+inline constexpr bool takes_two_passes = std::is_same_v<Acc, accumulators::Certified<Word<Acc>>>;
+
 /// Sets N leaves to what add(leaves, first) adds, where `first` is the way to add a first product.
-/// The terms are in L1 after one pass, so `exact` makes two, and saves a third of its operations.
 template <class Acc, int N, class Add>
 SAMESUM_HOST_INLINE void sum_leaves(Acc (&leaves)[N], const Add& add) {
   using V = Word<Acc>;
-  if constexpr (std::is_same_v<Acc, accumulators::Certified<V>>) {
+  if constexpr (takes_two_passes<Acc>) {
     accumulators::Magnitude<V> sizes[N];
     sum_leaves(sizes, add);
     const auto bounds = [&](int i) SAMESUM_INLINE_LAMBDA {

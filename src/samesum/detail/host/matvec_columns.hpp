@@ -41,7 +41,7 @@ class DownColumns {
       Index j = first;
       const auto add = [&]<int Count>(std::integral_constant<int, Count>) SAMESUM_INLINE_LAMBDA {
         const bool ends_leaf = j + Count * lanes >= end;
-        add_columns<Count>(a, x, j, j == first, {siblings, ends_leaf ? merges : 0}, node);
+        sweep<Count>(a, x, j, {{}, {}, j == first, {siblings, ends_leaf ? merges : 0}, node});
         j += Count * lanes;
       };
       if (first >= end) add(std::integral_constant<int, 0>{});
@@ -69,69 +69,74 @@ class DownColumns {
     return reversed;
   }
 
-  /// Adds `Count` columns of a leaf to the sums. Then it merges them into their siblings, in the
-  /// same sweep so that memory does not stand idle meanwhile.
+  /// `Count` columns of one leaf. The pass that ends a leaf also merges it into its siblings, so
+  /// that memory does not stand idle meanwhile.
   template <int Count>
-  SAMESUM_HOST_INLINE static void add_columns(const Matrices<const T>& a,
-                                              const Matrices<const T>& x, Index first,
-                                              bool is_first, std::span<Packed<Acc>* const> siblings,
-                                              Packed<Acc>* sums) {
+  struct Pass {
     std::array<const T*, Count> columns;
     std::array<V, Count> from_x;
-    SAMESUM_UNROLL
-    for (int c = 0; c < Count; ++c) {
-      columns[c] = &a(0, first + c * lanes);
-      from_x[c] = broadcast<V>(x(first + c * lanes, 0));
+    bool starts_leaf;
+    std::span<Packed<Acc>* const> siblings;
+    Packed<Acc>* sums;
+
+    /// Takes `Packs` packs of rows, from number `first` on.
+    template <int Packs, class Read>
+    SAMESUM_HOST_INLINE void add(Index first, const Read& read) const {
+      Packed<Acc> held[Packs];
+      SAMESUM_UNROLL
+      for (int p = 0; p < Packs; ++p) held[p] = starts_leaf ? Packed<Acc>{} : sums[first + p];
+      SAMESUM_UNROLL
+      for (int c = 0; c < Count; ++c) {
+        SAMESUM_UNROLL
+        for (int p = 0; p < Packs; ++p) {
+          held[p].add_product(read(columns[c], (first + p) * width<V>), from_x[c]);
+          settle(held[p]);
+        }
+      }
+      for (const Packed<Acc>* sibling : siblings) {
+        SAMESUM_UNROLL
+        for (int p = 0; p < Packs; ++p) merge_left(held[p], sibling[first + p]);
+      }
+      SAMESUM_UNROLL
+      for (int p = 0; p < Packs; ++p) assign(sums[first + p], held[p]);
     }
-    Index i = 0;
+  };
+
+  /// Takes a pass, whose first column is `first`, down all the rows.
+  template <int Count>
+  SAMESUM_HOST_INLINE static void sweep(const Matrices<const T>& a, const Matrices<const T>& x,
+                                        Index first, Pass<Count> pass) {
+    unrolled<Count>([&](int c) SAMESUM_INLINE_LAMBDA {
+      pass.columns[c] = &a(0, first + c * lanes);
+      pass.from_x[c] = broadcast<V>(x(first + c * lanes, 0));
+    });
     Index pack = 0;
-    const auto add = [&]<int Packs>(std::integral_constant<int, Packs>, const auto& read)
-                         SAMESUM_INLINE_LAMBDA {
-                           Packed<Acc> held[Packs];
-                           SAMESUM_UNROLL
-                           for (int p = 0; p < Packs; ++p)
-                             held[p] = is_first ? Packed<Acc>{} : sums[pack + p];
-                           SAMESUM_UNROLL
-                           for (int c = 0; c < Count; ++c) {
-                             SAMESUM_UNROLL
-                             for (int p = 0; p < Packs; ++p) {
-                               held[p].add_product(read(columns[c], i + p * width<V>), from_x[c]);
-                               settle(held[p]);
-                             }
-                           }
-                           for (const Packed<Acc>* sibling : siblings) {
-                             SAMESUM_UNROLL
-                             for (int p = 0; p < Packs; ++p) merge_left(held[p], sibling[pack + p]);
-                           }
-                           SAMESUM_UNROLL
-                           for (int p = 0; p < Packs; ++p) sums[pack++] = held[p];
-                           i += Packs * width<V>;
-                         };
-    constexpr std::integral_constant<int, larger(lanes / width<V>, 2)> several;
-    constexpr std::integral_constant<int, 1> one;
     if (a.row_stride == 1) {
+      constexpr int several = larger(lanes / width<V>, 2);
       const auto read_pack = [](const T* column, Index row) { return load<V>(column + row); };
-      while (i + several * width<V> <= a.rows) {
+      for (; (pack + several) * width<V> <= a.rows; pack += several) {
         // Past the end of its column, a stream goes on in the next pass's.
-        Index ahead = i + tuning::matvec_column_prefetch_distance / Index{sizeof(T)};
+        Index ahead = pack * width<V> + tuning::prefetch_distance / Index{sizeof(T)};
         if (ahead >= a.rows) ahead += Count * lanes * a.column_stride - a.rows;
         SAMESUM_UNROLL
-        for (const T* column : columns) {
+        for (const T* column : pass.columns) {
           for (int line = 0; line < several * width<V>; line += lanes)
             prefetch(column, (ahead + line) * Index{sizeof(T)});
         }
-        add(several, read_pack);
+        pass.template add<several>(pack, read_pack);
       }
-      while (i + width<V> <= a.rows) add(one, read_pack);
-      if (i < a.rows)
-        add(one, [&](const T* column, Index row) {
+      for (; (pack + 1) * width<V> <= a.rows; ++pack) pass.template add<1>(pack, read_pack);
+      if (pack * width<V> < a.rows) {
+        pass.template add<1>(pack++, [&](const T* column, Index row) {
           return load_first<V>(column + row, static_cast<int>(a.rows - row));
         });
+      }
     }
-    while (i < a.rows)
-      add(one, [&](const T* column, Index row) {
+    for (; pack * width<V> < a.rows; ++pack) {
+      pass.template add<1>(pack, [&](const T* column, Index row) {
         return gather<V>(column + row * a.row_stride, a.row_stride, a.rows - row);
       });
+    }
   }
 };
 
@@ -148,7 +153,7 @@ class FewColumns {
     for (; i + packs * width<V> <= a.rows; i += packs * width<V>, sums += packs) {
       write_totals<packs>(a, x, sums, [i](const T* column, int p) SAMESUM_INLINE_LAMBDA {
         if (p * width<V> % line == 0)
-          prefetch(column + i + p * width<V>, tuning::matvec_column_prefetch_distance);
+          prefetch(column + i + p * width<V>, tuning::prefetch_distance);
         return load<V>(column + i + p * width<V>);
       });
     }
@@ -189,6 +194,8 @@ class FewColumns {
           for (int p = 0; p < Packs; ++p) add(leaves[p], read(&a(0, j), p), from_x);
         };
         add_column(Lane, first);
+        // Told that these loops are rare, GCC keeps the tree around them in registers.
+        if (__builtin_expect(Lane + lanes >= a.columns, lanes > 1)) return;
         SAMESUM_UNROLL_BY(1)
         for (Index j = Lane + lanes; j < a.columns; j += lanes) add_column(j, AddProduct{});
       });

@@ -130,9 +130,8 @@ class AlongRows {
                                               First first) {
     const T* const end = x + columns;
     // A second pass over a chunk leaves memory free to bring the next.
-    constexpr bool is_second =
-        !std::is_same_v<Leaf, Packed<Acc>> && std::is_same_v<First, AddProduct>;
-    constexpr Index ahead = is_second ? chunk * Index{sizeof(T)} : tuning::matvec_prefetch_distance;
+    constexpr bool is_second = takes_two_passes<Packed<Acc>> && std::is_same_v<First, AddProduct>;
+    constexpr Index ahead = is_second ? chunk * Index{sizeof(T)} : tuning::prefetch_distance;
     // A step gives each lane one term.
     const auto take = [&]<int Steps>(std::integral_constant<int, Steps>, auto add)
                           SAMESUM_INLINE_LAMBDA {

@@ -28,9 +28,10 @@ inline constexpr Index terms_worth_a_guess = 512;
 /// A worker's operands of this size are taken to come from main memory.
 inline constexpr Index streaming_bytes = Index{8} << 20;
 
-/// How many streams a reduction or a row-major matvec reads from memory, and how many bytes ahead a
-/// reduction asks for them.
+/// How many streams a reduction or a row-major matvec reads from memory.
 inline constexpr int streams = 4;
+
+/// How many bytes ahead a stream is asked for.
 inline constexpr int prefetch_distance = 256;
 
 /// Cache lines that a certified sum takes from its streams at a turn.
@@ -51,14 +52,12 @@ inline constexpr Index side_worth_a_sample = 256;
 /// A column-major matvec sweeps this many rows of so many columns at a time.
 inline constexpr int matvec_tile_rows = 4096;
 inline constexpr int matvec_columns_per_pass = 8;
-inline constexpr int matvec_column_prefetch_distance = 192;
 
 /// Up to so many columns, it takes them all at once.
 inline constexpr int matvec_few_columns = 64;
 
 /// A row-major matvec follows its rows for so many chunks before it turns to others.
 inline constexpr int matvec_chunks_per_pass = 8;
-inline constexpr int matvec_prefetch_distance = 320;
 
 /// In bytes. Short rows spend most of their time outside the inner loop. Long ones are streams.
 inline constexpr Index matvec_short_row = 512;
