@@ -91,6 +91,13 @@ SAMESUM_INLINE V generate(const F& f) {
   return generate<V>(f, std::make_index_sequence<width<V>>{});
 }
 
+/// Calls f(i) for each i below N, with no loop left to keep an array out of registers.
+template <int N, class F>
+SAMESUM_HOST_INLINE void unrolled(const F& f) {
+  SAMESUM_UNROLL
+  for (int i = 0; i < N; ++i) f(i);
+}
+
 /// Combines a pack's lanes from left to right.
 template <class V, class Combine>
 SAMESUM_HOST_INLINE Scalar<V> fold_pack(V pack, const Combine& combine) {

@@ -16,6 +16,9 @@ template <class Terms>
 inline constexpr int lanes_per_group = larger<int>(
     batch_size<Terms>(), in_memory<Terms> ? tuning::cache_line / sizeof(ValueOf<Terms>) : 1);
 
+template <class Terms>
+inline constexpr bool has_long_batches = batch_size<Terms>() > pack_width<ValueOf<Terms>>;
+
 /// Adds `Rows` rows of terms, from `first` on, to the group of lanes that starts at `lane`.
 template <int Rows, class Acc, class Terms>
 SAMESUM_HOST_INLINE void add_group(Acc* group, const Terms& terms, Index first, int lane,
@@ -23,9 +26,16 @@ SAMESUM_HOST_INLINE void add_group(Acc* group, const Terms& terms, Index first, 
   using V = Word<Acc>;
   BatchStage<Terms> stages[Rows];
   ArraysFor<Terms> rows[Rows];
-  SAMESUM_UNROLL
-  for (int r = 0; r < Rows; ++r) {
+  const auto stage = [&](int r) SAMESUM_INLINE_LAMBDA {
     rows[r] = stage_batch(terms, first + r * row_length, lane, stages[r]);
+  };
+  if constexpr (has_long_batches<Terms>) {
+    // A formula is too much code to repeat.
+    SAMESUM_UNROLL_BY(1)
+    for (int r = 0; r < Rows; ++r) stage(r);
+    unrolled<Rows>([&](int r) SAMESUM_INLINE_LAMBDA { rows[r] = stages[r].arrays(); });
+  } else {
+    unrolled<Rows>(stage);
   }
   SAMESUM_UNROLL
   for (int p = 0; p < lanes_per_group<Terms> / width<V>; ++p) {
@@ -91,7 +101,11 @@ SAMESUM_NOINLINE void add_chunks(Acc (&lanes)[1][Packs], const Terms& source, Ra
   using V = Word<Acc>;
   constexpr int row_terms = order::reduce_lanes<ValueOf<Terms>>;
   constexpr int batch = batch_size<Terms>();
-  constexpr int rows = batch > pack_width<ValueOf<Terms>> ? 1 : tuning::rows_per_pass;
+  // Plain sums take a formula's values straight from its registers.
+  constexpr bool is_plain = std::is_same_v<Acc, accumulators::Plain<Pack<ValueOf<Terms>>>>;
+  constexpr int rows = in_memory<Terms>                      ? tuning::rows_per_pass
+                       : is_plain && has_long_batches<Terms> ? 1
+                                                             : tuning::computed_rows_per_pass;
   // A copy that no store can alias lets the compiler keep pointers and constants in registers.
   const std::conditional_t<std::is_trivially_copyable_v<Terms>, Terms, const Terms&> terms = source;
 

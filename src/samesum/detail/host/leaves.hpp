@@ -7,13 +7,6 @@
 
 namespace samesum::detail {
 
-/// Calls f(i) for each i below N, with no loop left to keep an array out of registers.
-template <int N, class F>
-SAMESUM_HOST_INLINE void unrolled(const F& f) {
-  SAMESUM_UNROLL
-  for (int i = 0; i < N; ++i) f(i);
-}
-
 /// How an empty leaf takes its first product. With no sum to absorb it, only the product's own
 /// rounding is left to correct.
 struct FirstOfEmpty {

@@ -21,6 +21,7 @@ inline constexpr Index bytes_per_worker = Index{192} << 10;
 
 /// Rows of lanes that a reduction adds between one load and one store of the lanes' state.
 inline constexpr int rows_per_pass = 4;
+inline constexpr int computed_rows_per_pass = 8;
 
 /// Below this many terms, sampling some to guess an anchor costs more than it saves.
 inline constexpr Index terms_worth_a_guess = 512;
