@@ -79,6 +79,7 @@ template <class T, class Tag>
 void check_sizes(Mode mode, Tag tag) {
   for (const bool cancels : {false, true}) {
     check_mode<T>(mode, tag, 37, 5, cancels);
+    check_mode<T>(mode, tag, 19, 53, cancels);
     check_mode<T>(mode, tag, 19, 1301, cancels);
     check_mode<T>(mode, tag, 2, 20'011, cancels);
   }

@@ -34,8 +34,7 @@ struct Errors {
   void add(Index at, const judge::Assessment& found, double exact, double magnitude,
            const judge::Format& format) {
     using Outcome = judge::Assessment::Outcome;
-    const double ulps =
-        found.error == 0 || std::isinf(found.error) ? found.error : found.error / format.ulp(exact);
+    const double ulps = std::isinf(found.error) ? found.error : found.error / format.ulp(exact);
     if (ulps > worst.ulps) worst = {ulps, at, found.error, found.limit};
     if (found.outcome != Outcome::within)
       ++(found.outcome == Outcome::beyond ? broken : overflowed);

@@ -132,28 +132,12 @@ class AlongRows {
     // A second pass over a chunk leaves memory free to bring the next.
     constexpr bool is_second = takes_two_passes<Packed<Acc>> && std::is_same_v<First, AddProduct>;
     constexpr Index ahead = is_second ? chunk * Index{sizeof(T)} : tuning::prefetch_distance;
-    // A step gives each lane one term.
-    const auto take = [&]<int Steps>(std::integral_constant<int, Steps>, auto add)
-                          SAMESUM_INLINE_LAMBDA {
-                            unrolled<packs * Steps>([&](int turn) SAMESUM_INLINE_LAMBDA {
-                              const int p = turn / Steps;
-                              const int j = turn % Steps * Lanes + p * width<V>;
-                              const V from_x = load<V>(x + j);
-                              unrolled<Rows>([&](int r) SAMESUM_INLINE_LAMBDA {
-                                if (turn % Steps % packs == p)
-                                  prefetch(a + r * row_stride + j, ahead);
-                                add(leaves[r * packs + p], load<V>(a + r * row_stride + j), from_x);
-                              });
-                            });
-                            a += Steps * Lanes;
-                            x += Steps * Lanes;
-                          };
-    constexpr std::integral_constant<int, 1> one;
     // Sums that outnumber the registers take two steps for each visit to memory.
-    constexpr std::integral_constant<int, (Rows > fitting ? 2 : 1)> several;
-    if (columns >= Lanes) take(one, first);
-    while (several > 1 && end - x >= several * Lanes) take(several, AddProduct{});
-    while (end - x >= Lanes) take(one, AddProduct{});
+    constexpr int steps = Rows > fitting ? 2 : 1;
+    if (columns >= Lanes) add_steps<1, Rows>(a, row_stride, x, ahead, leaves, first);
+    while (steps > 1 && end - x >= Index{steps} * Lanes)
+      add_steps<steps, Rows>(a, row_stride, x, ahead, leaves, AddProduct{});
+    while (end - x >= Lanes) add_steps<1, Rows>(a, row_stride, x, ahead, leaves, AddProduct{});
     unrolled<packs>([&](int p) SAMESUM_INLINE_LAMBDA {
       const auto count = static_cast<int>(smaller<Index>(end - x - p * width<V>, width<V>));
       if (count <= 0) return;
@@ -163,6 +147,23 @@ class AlongRows {
                                           from_x);
       });
     });
+  }
+
+  /// A step gives each lane one term. Moves a and x past them.
+  template <int Steps, int Rows, class Leaf, class Add>
+  SAMESUM_HOST_INLINE static void add_steps(const T*& a, Index row_stride, const T*& x, Index ahead,
+                                            Leaf (&leaves)[Rows * packs], Add add) {
+    unrolled<packs * Steps>([&](int turn) SAMESUM_INLINE_LAMBDA {
+      const int p = turn / Steps;
+      const int j = turn % Steps * Lanes + p * width<V>;
+      const V from_x = load<V>(x + j);
+      unrolled<Rows>([&](int r) SAMESUM_INLINE_LAMBDA {
+        if (turn % Steps % packs == p) prefetch(a + r * row_stride + j, ahead);
+        add(leaves[r * packs + p], load<V>(a + r * row_stride + j), from_x);
+      });
+    });
+    a += Steps * Lanes;
+    x += Steps * Lanes;
   }
 
   /// The pack whose lane i is the total of row i.
