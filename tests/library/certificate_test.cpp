@@ -82,6 +82,21 @@ TYPED_TEST(Certificate, FailsForEveryOutputThatCancels) {
   }
 }
 
+// Such a block goes straight to the fallback, which must still see its old values.
+TYPED_TEST(Certificate, IsSkippedForALargeBlockThatCancels) {
+  Random random(9);
+  auto p = Product<TypeParam>::normal(random, Kernel::gemm, 1, 261, 300, 5);
+  make_cancelling(p);
+  std::vector<TypeParam> expected = p.expected(Mode::exact);
+  Way<TypeParam> way;
+  way.call.beta = 1;
+  way.before.assign(expected.size(), 3);
+  const Outputs<TypeParam> outputs = run_product(all_targets()[0], Mode::exact, p, way);
+  for (TypeParam& sum : expected) sum += 3;
+  EXPECT_TRUE(same_bits(outputs.values, expected));
+  EXPECT_EQ(outputs.fallbacks, p.m * p.n);
+}
+
 TYPED_TEST(Certificate, ExactZerosAndSparseRows) {
   Random random(4);
   for (const Kernel kernel : kernels) {

@@ -45,6 +45,14 @@ TYPED_TEST(Matrix, MatvecWithEveryFewColumns) {
   }
 }
 
+TYPED_TEST(Matrix, MatvecWithEveryFewRows) {
+  Random random(10);
+  for (Index rows = 1; rows <= 70; ++rows) {
+    expect_all_modes(random, Product<TypeParam>::normal(random, Kernel::matvec, 1, rows, 1,
+                                                        between(random, 65, 3300), 6));
+  }
+}
+
 TYPED_TEST(Matrix, MatvecWithFewLongRows) {
   Random random(2);
   for (const Index rows : {1, 3})
@@ -57,9 +65,12 @@ TYPED_TEST(Matrix, MatvecFollowsTheOrderWhenStreamingFromMemory) {
   for (const Index row_bytes : {1100, 9100}) {
     const auto p = Product<TypeParam>::normal(random, Kernel::matvec, 1, 8'500'000 / row_bytes, 1,
                                               row_bytes / Index{sizeof(TypeParam)});
-    for (const Mode mode : {Mode::kahan, Mode::exact})
-      EXPECT_TRUE(same_bits(run_product(all_targets()[0], mode, p, Way<TypeParam>{}).values,
-                            p.expected(mode)));
+    for (const Mode mode : {Mode::kahan, Mode::exact}) {
+      const std::vector<TypeParam> expected = p.expected(mode);
+      for (const Layout layout : {Layout::right, Layout::left})
+        EXPECT_TRUE(same_bits(
+            run_product(all_targets()[0], mode, p, Way<TypeParam>{{layout}}).values, expected));
+    }
   }
 }
 

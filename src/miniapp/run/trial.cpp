@@ -112,8 +112,10 @@ Timing Trial::run(Mode mode) {
 
 void Trial::warm_up(Mode mode) {
   // A call of microseconds gets quicker for hundreds of turns, as caches and predictors settle.
-  constexpr double least_seconds = 1e-3;
-  for (double spent = 0; spent < least_seconds;)
+  constexpr double enough_seconds = 4e-3;
+  constexpr int enough_calls = 1000;
+  double spent = 0;
+  for (int calls = 0; calls < enough_calls && spent < enough_seconds; ++calls)
     spent += group_.max(seconds_for([&] { run(mode); }));
 }
 

@@ -39,7 +39,7 @@ class Trial {
   /// One call, timed on the slowest rank. Its traffic is that rank's too.
   Timing run(Mode mode);
 
-  /// Calls for a millisecond, and at least once.
+  /// Calls for a few milliseconds, and at least once.
   void warm_up(Mode mode);
 
   /// This rank's block of the last call's result, on the host.

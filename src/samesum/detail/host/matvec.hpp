@@ -7,6 +7,7 @@
 #include "samesum/detail/host/batch.hpp"
 #include "samesum/detail/host/matvec_columns.hpp"
 #include "samesum/detail/host/matvec_rows.hpp"
+#include "samesum/detail/host/matvec_short_columns.hpp"
 #include "samesum/detail/host/reduce.hpp"
 #include "samesum/detail/host/repair.hpp"
 #include "samesum/detail/matvec_split.hpp"
@@ -23,18 +24,14 @@ class RowTiles {
            const Matrices<const T>& x)
       : a_(a), x_(x) {
     const bool along_rows = !is_naive && a.column_stride == 1 && !(a.row_stride == 1 && a.rows > 1);
-    const bool few_columns = a.columns <= tuning::matvec_few_columns;
+    const bool streams = a.size() * Index{sizeof(T)} >= tuning::streaming_bytes * workers.size();
     if constexpr (is_naive) {
-      kernel_ = sum_rows_naively<T>;
+      kernel_ = {sum_rows_naively<T>, 0, tuning::matvec_tile_rows};
     } else {
-      kernel_ = along_rows                         ? row_kernel(a, workers.size())
-                : few_columns && a.row_stride == 1 ? FewColumns<Acc, T>::sum
-                                                   : DownColumns<Acc, T>::sum;
+      kernel_ = along_rows ? row_kernel(a, streams) : column_kernel(a, streams);
     }
-    // With few columns, most of the work is on the sums, which should then stay in L1.
-    tile_rows_ = tuning::matvec_tile_rows / (along_rows || few_columns ? 16 : 1);
-    const int arrays = along_rows ? 1 : 1 + DownColumns<Acc, T>::spare_arrays(a.columns);
-    packs_each_ = arrays * ceil_div(smaller(a.rows, tile_rows_), rows_per_pack);
+    packs_each_ =
+        (1 + kernel_.spare_arrays) * ceil_div(smaller(a.rows, kernel_.tile_rows), rows_per_pack);
     sums_ = workspace.reserve<Packed<Acc>>(Use::private_sums, workers.size() * packs_each_);
     if (along_rows && x.row_stride != 1) {
       T* const copy = workspace.reserve<T>(Use::packed_b, x.size());
@@ -51,9 +48,9 @@ class RowTiles {
     Packed<Acc>* const sums = sums_ + worker * packs_each_;
     const Matrices<const T> x = x_.with_rows(columns);
     for (Index item = 0; item < x.batch; ++item) {
-      for (Index done = 0; done < rows.count; done += tile_rows_) {
-        const Range tile = rows.slice(done, tile_rows_);
-        kernel_(a_[item].block(tile, columns), x[item], sums);
+      for (Index done = 0; done < rows.count; done += kernel_.tile_rows) {
+        const Range tile = rows.slice(done, kernel_.tile_rows);
+        kernel_.sum(a_[item].block(tile, columns), x[item], sums);
         use(item, tile, sums);
       }
     }
@@ -62,11 +59,19 @@ class RowTiles {
  private:
   static constexpr bool is_naive = std::is_same_v<Acc, accumulators::Naive<T>>;
 
-  using Kernel = void (*)(Matrices<const T> a, Matrices<const T> x, Packed<Acc>* sums);
+  // Where the sums are much of the work, they should stay in L1.
+  static constexpr Index small_tile = tuning::matvec_tile_rows / 16;
 
-  static Kernel row_kernel(const Matrices<const T>& a, int workers) {
-    const bool streams = a.size() * Index{sizeof(T)} >= tuning::streaming_bytes * workers;
-    const auto choose = [&]<class Rows>(Rows) { return streams ? Rows::stream : Rows::sum; };
+  struct Kernel {
+    void (*sum)(Matrices<const T> a, Matrices<const T> x, Packed<Acc>* sums);
+    int spare_arrays = 0;  // of sums, which it needs behind the result
+    Index tile_rows = small_tile;
+  };
+
+  static Kernel row_kernel(const Matrices<const T>& a, bool streams) {
+    const auto choose = [&]<class Rows>(Rows) {
+      return Kernel{streams ? Rows::stream : Rows::sum};
+    };
     // One pack of lanes has the fewest to merge and to hold, but a row alone needs more to overlap.
     if constexpr (accumulators::is_certified<Acc>) {
       if (a.columns <= order::leaf_terms * rows_per_pack || a.rows >= 4 * rows_per_pack)
@@ -75,10 +80,21 @@ class RowTiles {
     return choose(AlongRows<Acc, T>{});
   }
 
+  static Kernel column_kernel(const Matrices<const T>& a, bool streams) {
+    const bool few_columns = a.columns <= tuning::matvec_few_columns;
+    if (a.row_stride == 1) {
+      if (a.rows < 2 * rows_per_pack && !few_columns) return {FewRows<Acc, T>::sum};
+      if (few_columns || a.rows * Index{sizeof(T)} <= tuning::matvec_short_column ||
+          (accumulators::is_certified<Acc> && !streams))
+        return {ByChunks<Acc, T>::sum, ByChunks<Acc, T>::spare_arrays(a.columns)};
+    }
+    return {DownColumns<Acc, T>::sum, DownColumns<Acc, T>::spare_arrays(a.columns),
+            few_columns ? small_tile : tuning::matvec_tile_rows};
+  }
+
   Matrices<const T> a_;
   Matrices<const T> x_;
   Kernel kernel_;
-  Index tile_rows_;
   Index packs_each_;
   Packed<Acc>* sums_;
 };

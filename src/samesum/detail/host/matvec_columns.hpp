@@ -6,7 +6,6 @@
 #include <array>
 #include <span>
 
-#include "samesum/detail/host/leaves.hpp"
 #include "samesum/detail/host/tuning.hpp"
 #include "samesum/detail/lanes.hpp"
 #include "samesum/detail/matrices.hpp"
@@ -113,10 +112,11 @@ class DownColumns {
     Index pack = 0;
     if (a.row_stride == 1) {
       constexpr int several = larger(lanes / width<V>, 2);
+      const Index distance = smaller(tuning::prefetch_distance / Index{sizeof(T)}, a.rows);
       const auto read_pack = [](const T* column, Index row) { return load<V>(column + row); };
       for (; (pack + several) * width<V> <= a.rows; pack += several) {
         // Past the end of its column, a stream goes on in the next pass's.
-        Index ahead = pack * width<V> + tuning::prefetch_distance / Index{sizeof(T)};
+        Index ahead = pack * width<V> + distance;
         if (ahead >= a.rows) ahead += Count * lanes * a.column_stride - a.rows;
         SAMESUM_UNROLL
         for (const T* column : pass.columns) {
@@ -136,76 +136,6 @@ class DownColumns {
       pass.template add<1>(pack, [&](const T* column, Index row) {
         return gather<V>(column + row * a.row_stride, a.row_stride, a.rows - row);
       });
-    }
-  }
-};
-
-/// For a few contiguous columns: packs run down them, and take every leaf before they move on, so
-/// that the whole tree stays in registers.
-template <class Acc, Real T>
-class FewColumns {
- public:
-  static_assert(tuning::matvec_few_columns <= order::leaf_terms);
-
-  SAMESUM_NOINLINE static void sum(const Matrices<const T> a, const Matrices<const T> x,
-                                   Packed<Acc>* sums) {
-    Index i = 0;
-    for (; i + packs * width<V> <= a.rows; i += packs * width<V>, sums += packs) {
-      write_totals<packs>(a, x, sums, [i](const T* column, int p) SAMESUM_INLINE_LAMBDA {
-        if (p * width<V> % line == 0)
-          prefetch(column + i + p * width<V>, tuning::prefetch_distance);
-        return load<V>(column + i + p * width<V>);
-      });
-    }
-    for (; i < a.rows; i += width<V>, ++sums) {
-      const auto count = static_cast<int>(smaller<Index>(a.rows - i, width<V>));
-      write_totals<1>(a, x, sums, [i, count](const T* column, int) SAMESUM_INLINE_LAMBDA {
-        return load_first<V>(column + i, count);
-      });
-    }
-  }
-
- private:
-  using V = Word<Packed<Acc>>;
-  static constexpr int line = order::matvec_lanes<T>;
-  // A certified sum may take its terms as one leaf, which needs no merges.
-  static constexpr int lanes = accumulators::is_certified<Acc> ? 1 : line;
-  static constexpr int packs = larger(line / width<V>, word_count<Acc> == 1 || lanes == 1 ? 4 : 2);
-
-  template <int Packs, class Read>
-  SAMESUM_HOST_INLINE static void write_totals(const Matrices<const T>& a,
-                                               const Matrices<const T>& x, Packed<Acc>* to,
-                                               const Read& read) {
-    Packed<Acc> totals[Packs];
-    fold(a, x, read, totals);
-    SAMESUM_UNROLL
-    for (int p = 0; p < Packs; ++p) assign(to[p], totals[p]);
-  }
-
-  /// Sets `sums` to the total of lanes Lane, Lane + Step, and so on.
-  template <int Lane = 0, int Step = 1, class Read, int Packs>
-  SAMESUM_HOST_INLINE static void fold(const Matrices<const T>& a, const Matrices<const T>& x,
-                                       const Read& read, Packed<Acc> (&sums)[Packs]) {
-    if constexpr (Step == lanes) {
-      sum_leaves(sums, [&](auto& leaves, auto first) SAMESUM_INLINE_LAMBDA {
-        const auto add_column = [&](Index j, auto add) SAMESUM_INLINE_LAMBDA {
-          const V from_x = broadcast<V>(x(j, 0));
-          SAMESUM_UNROLL
-          for (int p = 0; p < Packs; ++p) add(leaves[p], read(&a(0, j), p), from_x);
-        };
-        add_column(Lane, first);
-        // Told that these loops are rare, GCC keeps the tree around them in registers.
-        if (__builtin_expect(Lane + lanes >= a.columns, lanes > 1)) return;
-        SAMESUM_UNROLL_BY(1)
-        for (Index j = Lane + lanes; j < a.columns; j += lanes) add_column(j, AddProduct{});
-      });
-    } else {
-      fold<Lane, 2 * Step>(a, x, read, sums);
-      if (Lane + Step >= a.columns) return;
-      Packed<Acc> others[Packs];
-      fold<Lane + Step, 2 * Step>(a, x, read, others);
-      SAMESUM_UNROLL
-      for (int p = 0; p < Packs; ++p) sums[p].merge(others[p]);
     }
   }
 };

@@ -54,8 +54,9 @@ inline constexpr Index side_worth_a_sample = 256;
 inline constexpr int matvec_tile_rows = 4096;
 inline constexpr int matvec_columns_per_pass = 8;
 
-/// Up to so many columns, it takes them all at once.
+/// Up to so many columns, or bytes in a column, it takes a whole chunk of columns at once.
 inline constexpr int matvec_few_columns = 64;
+inline constexpr Index matvec_short_column = 256;
 
 /// A row-major matvec follows its rows for so many chunks before it turns to others.
 inline constexpr int matvec_chunks_per_pass = 8;
