@@ -1,11 +1,16 @@
 #pragma once
-// Leaves of products that stay in registers from their first term to their last.
+// What matvec's inner loops share: how they cut a row into leaves, and how they start one.
 
 #include "samesum/accumulators/bounded.hpp"
 #include "samesum/detail/lanes.hpp"
 #include "samesum/order.hpp"
 
 namespace samesum::detail {
+
+/// The lanes of a row of matvec, where packs run down the columns. A certified sum may take
+/// neighbouring terms as one leaf, which needs fewer merges.
+template <class Acc, Real T>
+inline constexpr int column_lanes = accumulators::is_certified<Acc> ? 1 : order::matvec_lanes<T>;
 
 /// How an empty leaf takes its first product. With no sum to absorb it, only the product's own
 /// rounding is left to correct.

@@ -81,10 +81,13 @@ class RowTiles {
   }
 
   static Kernel column_kernel(const Matrices<const T>& a, bool streams) {
-    const bool few_columns = a.columns <= tuning::matvec_few_columns;
+    const Index column_bytes = a.rows * Index{sizeof(T)};
+    const bool each_streams = streams && column_bytes >= tuning::matvec_long_line;
+    const bool few_columns =
+        a.columns <= (each_streams ? tuning::most_streams : tuning::matvec_few_columns);
     if (a.row_stride == 1) {
       if (a.rows < 2 * rows_per_pack && !few_columns) return {FewRows<Acc, T>::sum};
-      if (few_columns || a.rows * Index{sizeof(T)} <= tuning::matvec_short_column ||
+      if (few_columns || column_bytes <= tuning::matvec_short_column ||
           (accumulators::is_certified<Acc> && !streams))
         return {ByChunks<Acc, T>::sum, ByChunks<Acc, T>::spare_arrays(a.columns)};
     }

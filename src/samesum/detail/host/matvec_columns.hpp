@@ -6,6 +6,7 @@
 #include <array>
 #include <span>
 
+#include "samesum/detail/host/leaves.hpp"
 #include "samesum/detail/host/tuning.hpp"
 #include "samesum/detail/lanes.hpp"
 #include "samesum/detail/matrices.hpp"
@@ -45,15 +46,17 @@ class DownColumns {
       };
       if (first >= end) add(std::integral_constant<int, 0>{});
       while (j + (together - 1) * lanes < end) add(std::integral_constant<int, together>{});
-      while (j + lanes < end) add(std::integral_constant<int, 2>{});
+      if (j + 3 * lanes < end) add(std::integral_constant<int, 4>{});
+      if (j + lanes < end) add(std::integral_constant<int, 2>{});
       if (j < end) add(std::integral_constant<int, 1>{});
     }
   }
 
  private:
   using V = Word<Packed<Acc>>;
-  static constexpr int lanes = order::matvec_lanes<T>;
-  static constexpr int chunk = order::matvec_chunk<T>;
+  static constexpr int line = order::matvec_lanes<T>;
+  static constexpr int lanes = column_lanes<Acc, T>;
+  static constexpr int chunk = order::leaf_terms * lanes;
   static constexpr int together = tuning::matvec_columns_per_pass;
 
   static Index leaves(Index columns) {
@@ -111,7 +114,7 @@ class DownColumns {
     });
     Index pack = 0;
     if (a.row_stride == 1) {
-      constexpr int several = larger(lanes / width<V>, 2);
+      constexpr int several = larger(line / width<V>, 2);
       const Index distance = smaller(tuning::prefetch_distance / Index{sizeof(T)}, a.rows);
       const auto read_pack = [](const T* column, Index row) { return load<V>(column + row); };
       for (; (pack + several) * width<V> <= a.rows; pack += several) {
@@ -120,8 +123,8 @@ class DownColumns {
         if (ahead >= a.rows) ahead += Count * lanes * a.column_stride - a.rows;
         SAMESUM_UNROLL
         for (const T* column : pass.columns) {
-          for (int line = 0; line < several * width<V>; line += lanes)
-            prefetch(column, (ahead + line) * Index{sizeof(T)});
+          for (int i = 0; i < several * width<V>; i += line)
+            prefetch(column, (ahead + i) * Index{sizeof(T)});
         }
         pass.template add<several>(pack, read_pack);
       }

@@ -29,7 +29,7 @@ class AlongRows {
     const Index row_bytes = a.columns * Index{sizeof(T)};
     if (row_bytes <= tuning::matvec_short_row) return sum(a, x, sums);
     // Memory is quickest in long streams. So long rows are cut into bands, each read in order.
-    const Index band = row_bytes >= tuning::matvec_long_row ? a.rows / width<V> : 0;
+    const Index band = row_bytes >= tuning::matvec_long_line ? a.rows / width<V> : 0;
     for (Index i = 0; i < band; ++i) {
       Packed<Acc> totals;
       sum_rows<streams>({&a(i, 0), width<V>, a.columns, band * a.row_stride, 1}, x.data, &totals);

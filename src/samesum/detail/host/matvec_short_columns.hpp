@@ -35,8 +35,7 @@ class ByChunks {
  private:
   using V = Word<Packed<Acc>>;
   static constexpr int line = order::matvec_lanes<T>;
-  // A certified sum may take neighbouring terms as one leaf, which needs no merges.
-  static constexpr int lanes = accumulators::is_certified<Acc> ? 1 : line;
+  static constexpr int lanes = column_lanes<Acc, T>;
   static constexpr int chunk = order::leaf_terms * lanes;
   static constexpr int packs = word_count<Acc> == 1 || lanes == 1 ? 4 : 2;
 

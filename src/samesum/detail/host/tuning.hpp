@@ -32,6 +32,9 @@ inline constexpr Index streaming_bytes = Index{8} << 20;
 /// How many streams a reduction or a row-major matvec reads from memory.
 inline constexpr int streams = 4;
 
+/// Past so many, the hardware loses track of them.
+inline constexpr int most_streams = 28;
+
 /// How many bytes ahead a stream is asked for.
 inline constexpr int prefetch_distance = 256;
 
@@ -61,9 +64,11 @@ inline constexpr Index matvec_short_column = 256;
 /// A row-major matvec follows its rows for so many chunks before it turns to others.
 inline constexpr int matvec_chunks_per_pass = 8;
 
-/// In bytes. Short rows spend most of their time outside the inner loop. Long ones are streams.
+/// Rows of up to so many bytes spend most of their time outside the inner loop.
 inline constexpr Index matvec_short_row = 512;
-inline constexpr Index matvec_long_row = 4096;
+
+/// A row or column of so many bytes is a stream of its own.
+inline constexpr Index matvec_long_line = 4096;
 
 /// GEMM's register tile, in rows by packs, for a micro-kernel whose sums take `Words` registers.
 template <int Words>
