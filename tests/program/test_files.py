@@ -72,7 +72,8 @@ def test_a_matlab_variable_that_claims_too_much_is_refused(bench: Bench, compres
     if compressed:
         packed = {cause: zlib.compress(plain) for cause, plain in damaged.items()}
         packed["ends early"] = zlib.compress(variable[:-16])
-        packed["incorrect data check"] = zlib.compress(variable, 0).replace(b"\x22\xc0", b"\x23\xc0")
+        first_value, other = struct.pack("d", -9), struct.pack("d", -8)
+        packed["incorrect data check"] = zlib.compress(variable, 0).replace(first_value, other)
         damaged = {cause: struct.pack("ii", 15, len(z)) + z for cause, z in packed.items()}
     for cause, first in damaged.items():
         path.write_bytes(header + first + variable.replace(b"a", b"b"))

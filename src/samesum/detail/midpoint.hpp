@@ -40,9 +40,10 @@ class Midpoints {
   SAMESUM_HOST_INLINE void evaluate(Index row, int lane, T* values) const {
     using V = Pack<T>;
     // While T holds `row` exactly, adding an offset rounds i + 1/2 once. Past that, the whole
-    // row rounds as row + 1 does, and the offsets are too small to move it.
+    // row rounds as row + 1 does, and the offsets are too small to move it. A branch here
+    // would keep the conversion inside the loop over lanes.
     constexpr Index exact_rows = Index{lanes} << std::numeric_limits<T>::digits;
-    const T start = static_cast<T>(row + Index{row >= exact_rows});
+    const T start = static_cast<T>(row + static_cast<Index>(row >= exact_rows));
     V x[packs];
     SAMESUM_UNROLL
     for (int p = 0; p < packs; ++p) {

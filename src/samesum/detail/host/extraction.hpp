@@ -111,7 +111,8 @@ class Extractor {
     }
     const double largest = bit_cast<float>(fold_pack(most, larger<std::uint32_t>));
     const double least = bit_cast<float>(fold_pack(below_least, smaller<std::uint32_t>) + 1);
-    return {largest * count, largest == 0 ? infinity<double> : least, true};
+    if (largest == 0) return {0, infinity<double>, true};
+    return {largest * count, least, true};
   }
 
  private:
