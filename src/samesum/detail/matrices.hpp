@@ -89,6 +89,7 @@ struct Output {
   }
 
   /// The new value of an output. `read_old` is not called if beta is zero.
+  SAMESUM_CALLS_HOST_OR_DEVICE
   template <class V, class Read>
   SAMESUM_INLINE V updated(V sum, const Read& read_old) const {
     const V scale = broadcast<V>(alpha);

@@ -103,7 +103,7 @@ class Extractor {
   SAMESUM_NOINLINE static Spread measure(const Arrays<float, 1> terms, int count) {
     using Sizes = Like<std::uint32_t, Pack<float>>;
     Sizes most{};
-    Sizes below_least = ~Sizes{};  // Zero wraps round to the top.
+    auto below_least = broadcast<Sizes>(UINT32_MAX);  // Zero wraps round to the top.
     for (int i = 0; i < count; i += width<Sizes>) {
       const auto size = bit_cast<Sizes>(detail::abs(load<Pack<float>>(terms.factor[0] + i)));
       most = larger(most, size);
