@@ -8,6 +8,7 @@
 
 #include "miniapp/arrays/formats.hpp"
 #include "miniapp/arrays/load.hpp"
+#include "miniapp/arrays/matlab_elements.hpp"
 #include "miniapp/deck/deck.hpp"
 #include "miniapp/formula/parser.hpp"
 #include "miniapp/h5/handle.hpp"
@@ -21,18 +22,26 @@ void read_start(const Array& array) {
   if (array.half_units) arrays::values_of(*array.half_units, 0, count);
 }
 
-void parse_npy(const std::string& bytes) {
-  static const int file = memfd_create("npy", 0);
-  const std::string whole = "\x93NUMPY" + bytes;
-  if (ftruncate(file, 0) != 0 || pwrite(file, whole.data(), whole.size(), 0) < 0) std::abort();
-  read_start(*arrays::open({"/proc/self/fd/" + std::to_string(file)}));
+/// The path of a file in memory.
+std::string file_holding(const std::string& bytes) {
+  static const int file = memfd_create("array", 0);
+  if (ftruncate(file, 0) != 0 || pwrite(file, bytes.data(), bytes.size(), 0) < 0) std::abort();
+  return "/proc/self/fd/" + std::to_string(file);
+}
+
+/// The input starts at the header's mark of byte order. matio would supply the shape.
+void parse_matlab_elements(const std::string& bytes) {
+  const arrays::MatlabElements elements(
+      std::make_shared<const arrays::InputFile>(file_holding(std::string(126, ' ') + bytes)));
+  read_start(*elements.values_of(0, {2, 3}));
 }
 
 void parse(char kind, const std::string& text) {
   const arrays::Request request{"", {}, arrays::DecimalMark::detect, text.size() % 2 == 0};
   if (kind == 't') read_start(*arrays::parse_text(text, request));
   if (kind == 'm') read_start(*arrays::parse_matrix_market(text, request));
-  if (kind == 'n') parse_npy(text);
+  if (kind == 'n') read_start(*arrays::open({file_holding("\x93NUMPY" + text)}));
+  if (kind == 'e') parse_matlab_elements(text);
   if (kind == 'f') formula::parse(text);
   // A deck that names a file would open whatever the fuzzer spelt.
   if (kind == 'd' && lower_case(text).find("file") == std::string::npos &&

@@ -118,7 +118,10 @@ struct MicroKernel {
   /// measures the products themselves.
   SAMESUM_HOST_INLINE static void certify_zeros(Tile& sums, const W* a, const W* b, int terms) {
     Bits<V> in_doubt{};
-    for_each([&](int t) { in_doubt |= (sums.at[t].estimate() == 0) & (sums.at[t].doubt() != 0); });
+    for_each([&](int t) {
+      const Bits<V> is_zero = sums.at[t].estimate() == 0;
+      in_doubt |= is_zero & (sums.at[t].doubt() != 0);
+    });
     if (!any(in_doubt)) return;
     accumulators::Magnitude<V> measured[size] = {};
     add_products(measured, a, b, terms);
