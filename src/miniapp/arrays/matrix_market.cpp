@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/arrays/lines.hpp"
 #include "miniapp/arrays/number.hpp"

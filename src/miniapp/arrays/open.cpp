@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/arrays/formats.hpp"
 #include "miniapp/arrays/input_file.hpp"

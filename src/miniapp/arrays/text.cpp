@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/arrays/dialect.hpp"
 #include "miniapp/arrays/number.hpp"

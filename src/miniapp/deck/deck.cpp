@@ -6,7 +6,7 @@
 #include <cstring>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/deck/integrals.hpp"
 #include "miniapp/deck/keys.hpp"

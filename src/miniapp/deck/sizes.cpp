@@ -1,6 +1,6 @@
 #include "miniapp/deck/sizes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/arrays/load.hpp"
 #include "miniapp/model/errors.hpp"

@@ -1,7 +1,7 @@
 #include <charconv>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/h5/attributes.hpp"
 #include "miniapp/h5/result_file.hpp"

@@ -2,7 +2,7 @@
 #include <bit>
 #include <cstdint>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/judge/causes.hpp"
 #include "miniapp/kernels/kernels.hpp"

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/arrays/load.hpp"
 #include "miniapp/arrays/open.hpp"

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/judge/causes.hpp"
 #include "miniapp/model/record.hpp"

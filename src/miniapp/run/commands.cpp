@@ -1,6 +1,6 @@
 #include "miniapp/run/commands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/check/golden.hpp"
 #include "miniapp/h5/result_file.hpp"

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/kernels/runtime.hpp"
 #include "miniapp/run/sensors.hpp"

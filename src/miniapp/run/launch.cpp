@@ -5,7 +5,7 @@
 #include <ctime>
 #include <fstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hdf5.h>
 #include <sched.h>
 

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include "miniapp/kernels/partition.hpp"

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/arrays/load.hpp"
 #include "miniapp/kernels/runtime.hpp"
