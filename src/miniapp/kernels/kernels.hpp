@@ -8,40 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "miniapp/kernels/call.hpp"
 #include "miniapp/model/problem.hpp"
-#include "miniapp/model/tensor.hpp"
 #include "samesum/bounds.hpp"
 
 namespace miniapp {
 
-class Partition;
-
-struct Target {
-  Backend backend = Backend::serial;
-  /// If not zero, a host back end runs the GPU's kernels, in teams of so many threads.
-  int team_size = 0;
-};
-
 /// Each built back end, and the GPU's kernels on OpenMP in teams of up to 8 threads.
 std::vector<Target> all_targets();
-
-struct Call {
-  Target target;
-  Kernel kernel = Kernel::sum;
-  Mode mode = Mode::exact;
-  Tensor a;
-  Tensor b;
-  /// Where the target can reach it for matvec and GEMM, and otherwise on the host.
-  Tensor result;
-  const Integral* integral = nullptr;
-  Index points = 0;
-  /// Null if this process works alone.
-  const Partition* partition = nullptr;
-  double alpha = 1;
-  double beta = 0;
-  /// The fields of samesum::Blocking, in their order.
-  std::optional<std::array<Index, 5>> blocking;
-};
 
 /// Runs the call to its end. Returns how many of a matrix result's outputs needed the exact
 /// fallback.

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "miniapp/kernels/kernels.hpp"
 #include "miniapp/kernels/runtime.hpp"
 #include "miniapp/kernels/spaces.hpp"
 #include "miniapp/patterns/table.hpp"

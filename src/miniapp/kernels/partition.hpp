@@ -5,13 +5,15 @@
 
 #include <mpi.h>
 
-#include "miniapp/model/problem.hpp"
+#include "miniapp/model/shape.hpp"
 
 namespace samesum::mpi {
 class Grid;
 }
 
 namespace miniapp {
+
+struct Problem;
 
 /// What one rank holds.
 struct Share {

@@ -3,11 +3,13 @@
 
 #include <stdexcept>
 
-#include "miniapp/kernels/kernels.hpp"
+#include "miniapp/kernels/call.hpp"
 #include "samesum/detail/engine.hpp"
 #include "samesum/modes.hpp"
 
 namespace miniapp {
+
+struct Formula;
 
 using DeviceMemory = Kokkos::DefaultExecutionSpace::memory_space;
 

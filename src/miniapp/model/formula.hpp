@@ -2,6 +2,7 @@
 // A typed formula, compiled for a machine with one running value, `top`, and a few slots.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -68,6 +69,14 @@ struct Formula {
 
   std::string text;
   std::vector<Instruction> program;
+};
+
+struct Integral {
+  Formula integrand;
+  Constant from;
+  Constant to;
+  std::string interval;  // as typed
+  std::optional<double> true_value;
 };
 
 }  // namespace miniapp

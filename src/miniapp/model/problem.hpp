@@ -25,14 +25,6 @@ struct Operand {
   std::shared_ptr<const Array> array;
 };
 
-struct Integral {
-  Formula integrand;
-  Constant from;
-  Constant to;
-  std::string interval;  // as typed
-  std::optional<double> true_value;
-};
-
 /// Everything that decides the true answer.
 struct Problem {
   Kernel kernel = Kernel::sum;
