@@ -117,9 +117,9 @@ TEST(Judge, CallsNoHonestSumWrong) {
         claim.values = {arrays::parse_number(text).value_or(claim.values[0])};
         claim.half_units = {arrays::half_unit_of(text)};
       }
-      const judge::Ruling ruling = judge::rule(evidence, claim);
-      ASSERT_NE(ruling.verdict, judge::Verdict::wrong) << "trial " << trial << "\n"
-                                                       << judge::to_text(ruling, claim, problem);
+      const JudgedResult ruling = judge::rule(evidence, claim);
+      ASSERT_NE(ruling.verdict, Verdict::wrong) << "trial " << trial << "\n"
+                                                << judge::to_text(ruling, claim, problem);
       if (way < 3 && !ruling.worst.empty() && problem.n > 100 && ruling.worst[0].share <= 1)
         largest_share = std::max(largest_share, ruling.worst[0].share);
     }
@@ -152,9 +152,9 @@ void expect_honest_integrals(Random& random) {
                                           : a + h / 2 + static_cast<T>(i) * h));
       const judge::Claim claim{
           "", {}, {honest_sum<T>(random, terms) * h}, {}, judge::Format::of(problem.precision)};
-      const judge::Ruling ruling = judge::rule(evidence_for(problem, {}), claim);
-      ASSERT_NE(ruling.verdict, judge::Verdict::wrong) << text << ", n = " << problem.n << "\n"
-                                                       << judge::to_text(ruling, claim, problem);
+      const JudgedResult ruling = judge::rule(evidence_for(problem, {}), claim);
+      ASSERT_NE(ruling.verdict, Verdict::wrong) << text << ", n = " << problem.n << "\n"
+                                                << judge::to_text(ruling, claim, problem);
     }
   }
 }

@@ -26,7 +26,7 @@ C = A @ B
     ],
 )
 def test_pi(bench: Bench, n: str, value: str, verdict: str) -> None:
-    output = bench.output(f"{PI} | n: {n} | judge: {value}", status=int(verdict == "wrong"))
+    output = bench.output(f"{PI} | n: {n} | judge: {value}", status=int("round" not in verdict))
     assert f"Verdict on {value}: {verdict}\n" in output
     assert "for computing the points and the integrand differently" in output
 

@@ -13,15 +13,13 @@ namespace miniapp::judge {
 namespace {
 
 constexpr std::size_t most_listed = 5;
-constexpr const char* verdict_names[] = {"correctly rounded", "within rounding", "suspicious",
-                                         "wrong"};
 constexpr const char* verdict_meanings[] = {
     "It is the exact result, as nearly as its digits can say.",
     "Another order of additions explains the difference.",
     "It is within the worst-case bound, but far past what rounding does in practice.",
     "No order of additions, with or without fused multiply-adds, can give it."};
 
-void list_worst(const Inquiry& q, Ruling& ruling) {
+void list_worst(const Inquiry& q, JudgedResult& ruling) {
   using Ranked = std::tuple<Verdict, double, Index>;
   std::vector<Ranked> worst;
   Index unproven = 0;
@@ -55,7 +53,7 @@ void list_worst(const Inquiry& q, Ruling& ruling) {
                              ", so Inf or NaN is not proof of a bug");
 }
 
-void find_causes(const Inquiry& q, Ruling& ruling) {
+void find_causes(const Inquiry& q, JudgedResult& ruling) {
   if (ruling.verdict == Verdict::correctly_rounded) return;
   if (ruling.verdict != Verdict::wrong) {
     if (const std::string naive = find_naive_loop(q); !naive.empty()) {
@@ -78,9 +76,10 @@ void find_causes(const Inquiry& q, Ruling& ruling) {
 
 }  // namespace
 
-Ruling rule(const Evidence& evidence, const Claim& claim) {
+JudgedResult rule(const Evidence& evidence, const Claim& claim) {
   const Scales scales(evidence, claim);
-  Ruling ruling;
+  JudgedResult ruling;
+  ruling.label = claim.label;
   std::vector<Verdict> verdicts;
   verdicts.reserve(claim.values.size());
   for (Index i = 0; i < std::ssize(claim.values); ++i) {
@@ -106,7 +105,7 @@ Ruling rule(const Evidence& evidence, const Claim& claim) {
   return ruling;
 }
 
-std::string to_text(const Ruling& ruling, const Claim& claim, const Problem& problem) {
+std::string to_text(const JudgedResult& ruling, const Claim& claim, const Problem& problem) {
   const auto verdict = static_cast<std::size_t>(ruling.verdict);
   std::string text = fmt::format("Verdict on {}: {}\n  {}\n", claim.label, verdict_names[verdict],
                                  verdict_meanings[verdict]);

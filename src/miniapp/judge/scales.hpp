@@ -2,10 +2,9 @@
 // The distances from the exact result at which a claim's verdict changes.
 
 #include "miniapp/judge/evidence.hpp"
+#include "miniapp/model/verdict.hpp"
 
 namespace miniapp::judge {
-
-enum class Verdict { correctly_rounded, within_rounding, suspicious, wrong };
 
 class Scales {
  public:

@@ -45,9 +45,10 @@ Verdicts judge_results(const Deck& deck, const Problem& problem, Backend backend
     for (const auto& result : results) {
       const judge::Claim claim = judge::read_claim(*result, judged);
       evidence.naive_integral = naive_integral(judged, claim.format);
-      const judge::Ruling ruling = judge::rule(evidence, claim);
+      const JudgedResult ruling = judge::rule(evidence, claim);
       verdicts.text += judge::to_text(ruling, claim, judged);
-      verdicts.any_wrong = verdicts.any_wrong || ruling.verdict == judge::Verdict::wrong;
+      verdicts.any_wrong = verdicts.any_wrong || fails(ruling.verdict);
+      verdicts.results.push_back(ruling);
     }
   }
   return verdicts;

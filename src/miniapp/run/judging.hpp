@@ -1,14 +1,17 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "miniapp/model/problem.hpp"
+#include "miniapp/model/verdict.hpp"
 
 namespace miniapp {
 
 struct Verdicts {
   std::string text;
-  bool any_wrong = false;
+  std::vector<JudgedResult> results;
+  bool any_wrong = false;  // or suspicious
 };
 
 /// Judges the deck's results from elsewhere against one problem, on this rank alone.
