@@ -8,6 +8,7 @@
 
 namespace miniapp {
 
+/// Stored problem digests hold these numbers, so a new operation goes at the end.
 enum class Operation : std::uint8_t {
   // With an operand: top = top (op) operand, or the other way round if reversed.
   load,
@@ -35,6 +36,13 @@ enum class Operation : std::uint8_t {
   tan,
   atan,
   tanh,
+  log10,
+  log2,
+  asin,
+  acos,
+  sinh,
+  cosh,
+  erf,
 };
 
 /// A constant rounded to each precision separately, so that neither is rounded twice.

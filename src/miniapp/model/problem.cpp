@@ -1,6 +1,13 @@
 #include "miniapp/model/problem.hpp"
 
 namespace miniapp {
+namespace {
+
+Index items_of(const Operand& operand, std::optional<Index> batch) {
+  return operand.is_shared ? 1 : batch.value_or(1);
+}
+
+}  // namespace
 
 int Problem::operands() const {
   if (kernel == Kernel::integrate) return 0;
@@ -8,12 +15,12 @@ int Problem::operands() const {
 }
 
 Triple Problem::a_extents() const {
-  if (has_matrices(kernel)) return {batch.value_or(1), m, terms()};
+  if (has_matrices(kernel)) return {items_of(a, batch), m, terms()};
   return {1, operands() > 0 ? n : 0, 1};
 }
 
 Triple Problem::b_extents() const {
-  return {batch.value_or(1), operands() > 1 ? terms() : 0, kernel == Kernel::gemm ? n : 1};
+  return {items_of(b, batch), operands() > 1 ? terms() : 0, kernel == Kernel::gemm ? n : 1};
 }
 
 Triple Problem::result_extents() const {

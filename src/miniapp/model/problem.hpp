@@ -23,6 +23,8 @@ struct Operand {
   std::string label;
   Pattern pattern;
   std::shared_ptr<const Array> array;
+  /// Its one matrix or vector serves every item of the problem's batch.
+  bool is_shared = false;
 };
 
 /// Everything that decides the true answer.
@@ -42,6 +44,7 @@ struct Problem {
   /// Terms in each output.
   [[nodiscard]] Index terms() const { return kernel == Kernel::gemm ? k : n; }
 
+  /// A shared operand has one item.
   [[nodiscard]] Triple a_extents() const;
   [[nodiscard]] Triple b_extents() const;
   [[nodiscard]] Triple result_extents() const;
