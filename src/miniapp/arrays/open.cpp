@@ -82,6 +82,7 @@ std::shared_ptr<Array> open(const Request& request) {
     if (request.name && array->label.empty())
       throw InputError("this format holds one array and no names; leave `name` out");
     array->label = request.path + (array->label.empty() ? "" : ":" + array->label);
+    array->source_files.push_back(request.path);
     return array;
   } catch (const TextError& error) {
     throw InputError(request.path + ":" + error.what());

@@ -71,10 +71,12 @@ class Literal {
  public:
   Literal(const Value& value, bool is_judged) : is_judged_(is_judged) { read(value, 0); }
 
-  std::shared_ptr<const Array> finish(const std::string& label) {
+  std::shared_ptr<const Array> finish(const std::string& label,
+                                      std::optional<int> stated_digits = {}) {
     auto array = arrays::array_of(shape_, std::move(values_));
     if (is_judged_) array->half_units = arrays::array_of(shape_, std::move(half_units_));
     array->label = label;
+    array->stated_digits = stated_digits;
     return array;
   }
 
@@ -122,6 +124,19 @@ arrays::DecimalMark decimal_mark(const Value* value) {
   return word == "point" ? arrays::DecimalMark::point : arrays::DecimalMark::comma;
 }
 
+/// The significand digits of a judged result's `precision`, which may be narrower than a kernel's.
+std::optional<int> stated_digits(const Fields& fields) {
+  const Value* const value = find(fields, "precision");
+  if (value == nullptr) return std::nullopt;
+  const std::string word = lower_case(value->text());
+  if (word == "f16" || word == "half" || word == "float16") return 11;
+  if (word == "bf16" || word == "bfloat16") return 8;
+  const std::optional<Precision> precision = find_name<Precision>(word);
+  if (!precision)
+    value->fail(unknown_name("precision", value->text(), {"f16", "bf16", "f32", "f64"}));
+  return *precision == Precision::f32 ? 24 : 53;
+}
+
 }  // namespace
 
 std::string parameter_complaint(const Pattern& pattern, Precision precision) {
@@ -136,7 +151,8 @@ std::string parameter_complaint(const Pattern& pattern, Precision precision) {
 }
 
 std::vector<Operand> OperandReader::from_files(const Fields& fields, bool is_judged) {
-  allow_only(fields, {"file", "name", "decimal"}, "a file");
+  allow_only(fields, {"file", "name", "decimal", "precision"}, "a file");
+  const std::optional<int> digits = stated_digits(fields);
   std::vector<std::optional<std::string>> names;
   if (const Value* name = find(fields, "name")) {
     for (const Value& item : name->sweep()) names.emplace_back(item.text());
@@ -151,11 +167,14 @@ std::vector<Operand> OperandReader::from_files(const Fields& fields, bool is_jud
     const std::string path = std::filesystem::path(deck_.path).parent_path() / file.text();
     for (const auto& name : names) {
       const arrays::Request request{path, name, decimal_mark(find(fields, "decimal")), is_judged};
-      auto& array = opened_[fmt::format("{}\n{}\n{}{}", path, name.value_or(""),
-                                        static_cast<int>(request.decimal), is_judged)];
+      auto& array =
+          opened_[fmt::format("{}\n{}\n{}{}{}", path, name.value_or(""),
+                              static_cast<int>(request.decimal), is_judged, digits.value_or(0))];
       if (!array) {
-        array = file.within([&] { return arrays::open(request); });
-        deck_.input_files.push_back(path);
+        const std::shared_ptr<Array> opened = file.within([&] { return arrays::open(request); });
+        opened->stated_digits = digits;
+        array = opened;
+        for (const std::string& source : array->source_files) deck_.input_files.push_back(source);
         for (const std::string& note : array->notes)
           deck_.notes.push_back(array->label + ": " + note);
       }
@@ -177,13 +196,16 @@ std::vector<Operand> OperandReader::from_item(const Value& item, bool is_judged)
     return {named_pattern(item)};
   }
   const Fields fields = item.fields(
-      is_judged ? std::vector<std::string>{"file", "name", "decimal", "values"} : operand_keys());
+      is_judged ? std::vector<std::string>{"file", "name", "decimal", "values", "precision"}
+                : operand_keys());
   if (fields.contains("file")) return from_files(fields, is_judged);
   if (fields.contains("pattern")) return from_patterns(fields);
   if (!fields.contains("values"))
     item.fail(is_judged ? "expected `file` or `values`" : "expected `pattern`, `file` or `values`");
-  allow_only(fields, {"values"}, "values");
-  return {{"values", {}, Literal(fields.at("values"), is_judged).finish("values")}};
+  allow_only(fields, {"values", "precision"}, "values");
+  return {{"values",
+           {},
+           Literal(fields.at("values"), is_judged).finish("values", stated_digits(fields))}};
 }
 
 std::vector<Operand> OperandReader::operands(const Value& value) {

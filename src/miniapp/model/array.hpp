@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,11 @@ class Array {
   bool column_major = false;  // stored with the first index fastest
   bool batch_last = false;    // MATLAB's pages
   std::vector<std::string> notes;
-  /// For decimal text that is to be judged: half a unit of each value's last printed digit.
+  /// Every file that the values come from: the one that was named, and any that it links to.
+  std::vector<std::string> source_files;
+  /// For a result that is to be judged: the significand digits of the `precision` given beside it.
+  std::optional<int> stated_digits;
+  /// For decimal text that is to be judged: how far printing may have moved each value.
   std::shared_ptr<const Array> half_units;
 
   [[nodiscard]] Shape stored_shape() const {
