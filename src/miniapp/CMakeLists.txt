@@ -6,7 +6,7 @@ if(NOT SAMESUM_MINIAPP)
   return()
 endif()
 
-foreach(folder h5 arrays deck judge report run)
+foreach(folder h5 arrays deck judge compare report run)
   add_subdirectory(${folder})
 endforeach()
 

@@ -11,7 +11,8 @@ find_program(SAMESUM_PYTHON python3 VALIDATOR has_test_modules
   DOC "A Python with h5py, pytest and scipy" REQUIRED)
 
 add_library(fake_nvml SHARED fake_nvml.cpp)
-add_executable(unit_tests ../support/main.cpp judge_test.cpp study_test.cpp)
+file(GLOB unit_sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(unit_tests ../support/main.cpp ${unit_sources})
 target_link_libraries(unit_tests PRIVATE test_support miniapp_run miniapp_arrays)
 target_compile_definitions(unit_tests PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
 add_dependencies(unit_tests fake_nvml)
@@ -19,7 +20,8 @@ add_samesum_test(program.units 2 unit_tests)
 
 list(APPEND environment MINIAPP=$<TARGET_FILE:miniapp> MPIEXEC=${MPIEXEC_EXECUTABLE}
   SAMESUM_BUILD=${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=1)
-foreach(topic bad_input compare decks faults files judge large launch library_users report text)
-  add_samesum_test(program.${topic} 2 ${SAMESUM_PYTHON} -m pytest -q -rs -p no:cacheprovider
-    ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script ${scripts})
+  string(REGEX REPLACE ".*/test_(.*)\\.py$" "\\1" topic ${script})
+  add_samesum_test(program.${topic} 2 ${SAMESUM_PYTHON} -m pytest -q -rs -p no:cacheprovider ${script})
 endforeach()

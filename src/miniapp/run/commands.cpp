@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "miniapp/check/golden.hpp"
+#include "miniapp/compare/compare.hpp"
 #include "miniapp/h5/result_file.hpp"
-#include "miniapp/judge/compare.hpp"
 #include "miniapp/kernels/runtime.hpp"
 #include "miniapp/model/errors.hpp"
 #include "miniapp/patterns/info.hpp"
@@ -19,7 +19,7 @@ namespace miniapp {
 int run_compare(const Group& world, const std::string& first, const std::string& second) {
   bool disagrees = false;
   world.on_root([&] {
-    const judge::Comparison comparison = judge::compare(first, second);
+    const compare::Comparison comparison = compare::compare(first, second);
     write_text_output("", comparison.text);
     disagrees = !comparison.agrees;
   });

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace miniapp::judge {
+namespace miniapp::compare {
 
 struct Comparison {
   bool agrees;
@@ -13,4 +13,4 @@ struct Comparison {
 /// checked, and no pair differs by more than its mode allows.
 Comparison compare(const std::string& first_path, const std::string& second_path);
 
-}  // namespace miniapp::judge
+}  // namespace miniapp::compare

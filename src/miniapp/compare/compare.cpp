@@ -1,4 +1,4 @@
-#include "miniapp/judge/compare.hpp"
+#include "miniapp/compare/compare.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -13,7 +13,7 @@
 #include "miniapp/judge/tolerance.hpp"
 #include "miniapp/model/errors.hpp"
 
-namespace miniapp::judge {
+namespace miniapp::compare {
 namespace {
 
 struct Side {
@@ -57,7 +57,7 @@ Outcome compare_values(const std::array<Side, 2>& sides, bool uses_bounds) {
   std::array<std::shared_ptr<const Array>, 2> bounds;
   if (uses_bounds) bounds = {sides[0].open("result_bound"), sides[1].open("result_bound")};
   const bool single = sides[0].record.text("precision") == "f32";
-  const Format format = Format::of(single ? Precision::f32 : Precision::f64);
+  const auto format = judge::Format::of(single ? Precision::f32 : Precision::f64);
 
   const Index size = size_of(shape);
   Index unequal = 0;
@@ -212,4 +212,4 @@ Comparison compare(const std::string& first_path, const std::string& second_path
   return {agrees, text};
 }
 
-}  // namespace miniapp::judge
+}  // namespace miniapp::compare
