@@ -44,6 +44,7 @@ class Sweeps {
     require_all_used(fields_, kernels_);
     modes_ = names_in<Mode>("sum", "mode", {Mode::exact});
     precisions_ = names_in<Precision>("precision", "precision", {});
+    deck_.states_precision = !precisions_.empty();
     require_blas_usable();
     for (const char* key : {"a", "b", "data"}) {
       if (const Value* value = find(fields_, key)) operands_[key] = reader_.operands(*value);

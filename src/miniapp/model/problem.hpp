@@ -86,6 +86,7 @@ struct Deck {
   std::optional<Experiment> experiment;
   std::vector<std::string> input_files;
   std::vector<std::string> notes;
+  bool states_precision = false;  // rather than leaving it to the operands
 };
 
 /// 1000000 as "1e6", and 4096 as it is.
