@@ -1,5 +1,7 @@
 #include "miniapp/deck/sizes.hpp"
 
+#include <array>
+
 #include <fmt/format.h>
 
 #include "miniapp/arrays/load.hpp"
@@ -24,6 +26,28 @@ struct Size {
   }
 };
 
+std::string described(const Array& array, int operand) {
+  return fmt::format("{} ({}, {})", operand == 0 ? "a" : "b", array.label, to_string(array.shape));
+}
+
+/// Whether the rows of matvec's b are the vectors of a batch. `batch` and `n` are as far as the
+/// deck and `a` tell.
+bool has_rows_of_vectors(const Array& b, std::optional<Index> batch, std::optional<Index> n) {
+  if (b.shape.size() != 2 || b.shape[0] == 1) return false;
+  const Index rows = b.shape[0];
+  // A single column is one vector, unless the batch needs so many vectors of one element.
+  if (b.shape[1] == 1) return batch == rows && n.value_or(1) == 1;
+  if (batch.value_or(1) != 1) return true;
+  if (rows == n) {
+    throw InputError(fmt::format(
+        "matvec needs {} to be a vector, or to have one in each row. To multiply by its columns, "
+        "use `kernel: gemm`{}",
+        described(b, 1),
+        b.shape[1] == n ? fmt::format("; by its rows, give `batch: {}`", rows) : ""));
+  }
+  return n.has_value();
+}
+
 }  // namespace
 
 void settle_sizes(Problem& problem, const GivenSizes& given) {
@@ -33,27 +57,37 @@ void settle_sizes(Problem& problem, const GivenSizes& given) {
   Size n{"n", given.n};
   Size k{"k", given.k};
   Size& terms = kernel == Kernel::gemm ? k : n;
-  const auto is_stack = [](const Operand& o) { return o.array && o.array->shape.size() == 3; };
-  const bool is_batched =
-      has_matrices(kernel) && (given.batch || is_stack(problem.a) || is_stack(problem.b));
+  const std::array operands{&problem.a, &problem.b};
+  std::array<std::optional<Index>, 2> items;  // of each operand that is an array
+  bool has_stack = false;
 
   for (int operand = 0; operand < problem.operands(); ++operand) {
-    const Array* const array = (operand == 0 ? problem.a : problem.b).array.get();
+    const auto place = static_cast<std::size_t>(operand);
+    const Array* const array = operands[place]->array.get();
     if (array == nullptr) continue;
-    const std::string from =
-        fmt::format("{} ({}, {})", operand == 0 ? "a" : "b", array->label, to_string(array->shape));
-    const arrays::Role role = arrays::role_of(kernel, operand, is_batched);
+    const std::string from = described(*array, operand);
+    const bool is_x = operand == 1 && kernel == Kernel::matvec;
+    const bool is_stack = (has_matrices(kernel) && array->shape.size() == 3) ||
+                          (is_x && has_rows_of_vectors(*array, batch.value, n.value));
+    const arrays::Role role = arrays::role_of(kernel, operand, is_stack);
     const std::optional<arrays::Placement> placement = arrays::place(*array, role);
     if (!placement) {
-      const char* const kind = operand == 1 && kernel == Kernel::matvec ? "vector" : "matrix";
-      throw InputError(fmt::format("{} needs {} to be a {}{}", name_of(kernel), from, kind,
-                                   is_batched ? " for each item of the batch" : ""));
+      throw InputError(fmt::format("{} needs {} to be a {}{}", name_of(kernel), from,
+                                   is_x ? "vector" : "matrix",
+                                   is_stack ? " for each item of the batch" : ""));
     }
-    if (is_batched) batch.learn(placement->extents[0], from);
+    has_stack = has_stack || is_stack;
+    items[place] = placement->extents[0];
+    // As in NumPy, an operand of one item goes with a batch of any size.
+    if (items[place] != 1) batch.learn(placement->extents[0], from);
     (role == arrays::Role::left_matrix ? m : terms).learn(placement->extents[1], from);
     if (role == arrays::Role::left_matrix) terms.learn(placement->extents[2], from);
     if (role == arrays::Role::right_matrix) n.learn(placement->extents[2], from);
   }
+  const bool both_are_single = items[0] == 1 && items[1] == 1;
+  if (batch.value ? both_are_single : has_stack) batch.learn(1, "a and b");
+  for (std::size_t i = 0; i < operands.size(); ++i)
+    operands[i]->is_shared = items[i] == 1 && batch.value.value_or(1) != 1;
   if (!n.value && kernel == Kernel::gemm && problem.a.array) n.value = k.value;
   if (!n.value)
     throw InputError(name_of(kernel) + " needs the size `n`" +

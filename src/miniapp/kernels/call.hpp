@@ -21,6 +21,7 @@ struct Call {
   Target target;
   Kernel kernel = Kernel::sum;
   Mode mode = Mode::exact;
+  /// One that the whole batch shares has one item, and a batch stride of 0.
   Tensor a;
   Tensor b;
   /// Where the target can reach it for matvec and GEMM, and otherwise on the host.

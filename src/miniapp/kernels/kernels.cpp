@@ -34,11 +34,18 @@ Index execute_whole(const Call& call) {
 }  // namespace
 
 Index execute(const Call& call) {
-  if (call.partition == nullptr || !has_matrices(call.kernel)) return execute_whole(call);
+  if (!has_matrices(call.kernel)) return execute_whole(call);
+  const Index items = call.result.block.count[0];
+  if (call.partition == nullptr) {
+    // A shared operand's batch stride of 0 repeats its one item.
+    Call batch = call;
+    batch.a.block.count[0] = batch.b.block.count[0] = items;
+    return execute_whole(batch);
+  }
   // Ranks that work together take a batch one item at a time.
   Index fallbacks = 0;
   Call one = call;
-  for (Index item = 0; item < call.a.block.count[0]; ++item) {
+  for (Index item = 0; item < items; ++item) {
     one.a = item_of(call.a, item);
     one.b = item_of(call.b, item);
     one.result = item_of(call.result, item);
@@ -64,6 +71,8 @@ Call allocate_call(Target target, const Problem& problem, Layout layout,
   call.kernel = problem.kernel;
   call.a = allocate("a", blocks[0], problem.precision, layout, on_device);
   call.b = allocate("b", blocks[1], problem.precision, layout, on_device);
+  if (problem.a.is_shared) call.a.strides[0] = 0;
+  if (problem.b.is_shared) call.b.strides[0] = 0;
   call.result = allocate("result", blocks[2], problem.precision, layout,
                          on_device && has_matrices(problem.kernel));
   call.integral = problem.integral.get();

@@ -25,7 +25,9 @@ Share share_of(const Problem& problem, int rank, int ranks) {
               Block::all_of(problem.result_extents())};
   const bool single = problem.precision == Precision::f32;
   if (ranks == 1 || problem.batch.value_or(1) >= ranks) {
-    for (Block* block : {&share.a, &share.b, &share.result}) split(*block, 0, rank, ranks);
+    if (!problem.a.is_shared) split(share.a, 0, rank, ranks);
+    if (!problem.b.is_shared) split(share.b, 0, rank, ranks);
+    split(share.result, 0, rank, ranks);
     share.is_joint = false;
     return share;
   }

@@ -73,7 +73,8 @@ std::string Trial::load_operand(int operand) {
   Digest digest = 0;
   group_.together([&] {
     const Tensor staged = host_twin(tensor);
-    const arrays::Role role = arrays::role_of(problem.kernel, operand, problem.batch.has_value());
+    const arrays::Role role =
+        arrays::role_of(problem.kernel, operand, problem.batch && !source.is_shared);
     const ForEachPiece loaders =
         call_.target.backend == Backend::serial ? on_this_thread : on_host_threads;
     changed =
@@ -81,9 +82,11 @@ std::string Trial::load_operand(int operand) {
     digest = digest_of(staged, on_host_threads);
     upload_seconds_ += seconds_for([&] { copy(staged, tensor); });
   });
-  // Every row of a matvec's grid holds the same x.
-  const bool counts = operand == 0 || problem.kernel != Kernel::matvec || !share_.is_joint ||
-                      group_.rank() < share_.grid_columns;
+  // Every row of a matvec's grid holds the same x, and ranks that work apart each hold the whole of
+  // a shared operand. Only the first copy counts.
+  const bool is_repeated =
+      share_.is_joint ? operand == 1 && problem.kernel == Kernel::matvec : source.is_shared;
+  const bool counts = !is_repeated || group_.rank() < share_.grid_columns;
   changed = group_.sum(counts ? changed : 0);
   if (changed > 0) {
     notes_.push_back(fmt::format("{}: converting to {} changed {} of its {}", source.array->label,
