@@ -16,8 +16,11 @@ struct Function {
 };
 
 constexpr Function functions[] = {
-    {"exp(x)", mpfr_exp}, {"log(x)", mpfr_log},   {"sin(x)", mpfr_sin},  {"cos(x)", mpfr_cos},
-    {"tan(x)", mpfr_tan}, {"atan(x)", mpfr_atan}, {"tanh(x)", mpfr_tanh}};
+    {"exp(x)", mpfr_exp},   {"log(x)", mpfr_log},     {"sin(x)", mpfr_sin},
+    {"cos(x)", mpfr_cos},   {"tan(x)", mpfr_tan},     {"atan(x)", mpfr_atan},
+    {"tanh(x)", mpfr_tanh}, {"log10(x)", mpfr_log10}, {"log2(x)", mpfr_log2},
+    {"asin(x)", mpfr_asin}, {"acos(x)", mpfr_acos},   {"sinh(x)", mpfr_sinh},
+    {"cosh(x)", mpfr_cosh}, {"erf(x)", mpfr_erf}};
 
 /// Every binade, the usual range densely, the neighbours of multiples of pi/2, and special values.
 template <class T>
@@ -27,12 +30,14 @@ std::vector<T> arguments(Random& random) {
                                        Format::max_exponent - 4);
   for (const T x : random_values<T>(random, 20'000, -4, 9)) xs.push_back(x);
   for (const T x : random_values<T>(random, 2000, -50, -1)) xs.push_back(1 + x);
+  for (const T x : random_values<T>(random, 4000, -40, 0)) xs.push_back(x);
+  for (const T x : random_values<T>(random, 1000, -50, -1)) xs.push_back(x - 1);
   for (int i = 0; i < 3000; ++i)
     xs.push_back(static_cast<T>(static_cast<double>(between(random, 1, Index{2} << (i % 40))) *
                                 std::numbers::pi / 2));
-  xs.insert(xs.end(),
-            {0, -T{0}, 1, -1, Format::infinity(), -Format::infinity(), Format::quiet_NaN(),
-             Format::max(), Format::denorm_min(), T{709.78}, T{-745.1}, T{88.72}});
+  xs.insert(xs.end(), {0, -T{0}, 1, -1, Format::infinity(), -Format::infinity(),
+                       Format::quiet_NaN(), Format::max(), Format::denorm_min(), T{709.78},
+                       T{-745.1}, T{88.72}, T{710.47}, T{-710.48}, T{89.41}, T{1.25}, T{5.9}, 6});
   // Of all doubles, this is the closest to a multiple of pi/2.
   if constexpr (sizeof(T) == 8) xs.push_back(std::ldexp(6381956970095103.0, 797));
   return xs;
@@ -62,6 +67,19 @@ TYPED_TEST(Elementary, FunctionsAreWithinOneUlp) {
           << function.text << " at " << std::hexfloat << x;
     }
   }
+}
+
+TYPED_TEST(Elementary, LogarithmsAreExactAtPowersOfTheirBase) {
+  using T = TypeParam;
+  using Format = std::numeric_limits<T>;
+  const auto expect_exponent = [](const std::string& text, int k) {
+    EXPECT_TRUE(same_bits(formula::parse_constant(text).as<T>(), static_cast<T>(k))) << text;
+  };
+  for (int k = Format::min_exponent - Format::digits; k < Format::max_exponent; ++k)
+    expect_exponent("log2(0x1p" + std::to_string(k) + ")", k);
+  // Most of these are rounded, by too little to move the logarithm.
+  for (int k = Format::min_exponent10; k <= Format::max_exponent10; ++k)
+    expect_exponent("log10(1e" + std::to_string(k) + ")", k);
 }
 
 TYPED_TEST(Elementary, PowersAreWithinOneUlp) {
@@ -110,8 +128,10 @@ TYPED_TEST(Elementary, PowersAreWithinOneUlp) {
 TYPED_TEST(Elementary, PacksAndDevicesGiveTheScalarBits) {
   using T = TypeParam;
   constexpr Index n = 512;
-  for (const char* text : {"exp(-x)", "log(x)", "sin(x)", "cos(1e9 * x)", "tan(x)", "atan(x)",
-                           "tanh(x)", "x^0.7", "(x - 2)^(0*x + 3)"}) {
+  for (const char* text :
+       {"exp(-x)", "log(x)", "sin(x)", "cos(1e9 * x)", "tan(x)", "atan(x)", "tanh(x)", "log10(x)",
+        "log2(x)", "asin(x/2 - 1)", "acos(x/2 - 1)", "sinh(x - 2)", "cosh(x - 2)", "erf(2*x - 4)",
+        "x^0.7", "(x - 2)^(0*x + 3)"}) {
     const Formula f = formula::parse(text);
     Terms<T> terms;
     for (Index i = 0; i < n; ++i) {

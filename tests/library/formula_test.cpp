@@ -115,7 +115,7 @@ TEST(FormulaErrors, NameTheCauseAndThePlace) {
       {"1e999", "too large"},
       {"0,5 * x", "decimal mark"},
       {"sin x", "needs '('"},
-      {std::string(200, '(') + "x" + std::string(200, ')'), "at most 100 deep"},
+      {std::string(101, '(') + "x" + std::string(101, ')'), "at most 100 deep"},
       {std::string(5000, '1'), "at most 4000 characters"}};
   for (const auto& [text, cause] : cases) {
     try {
@@ -126,6 +126,16 @@ TEST(FormulaErrors, NameTheCauseAndThePlace) {
     }
   }
   EXPECT_THROW(formula::parse_constant("2 * x"), InputError);
+}
+
+TEST(FormulaLimits, NestingCountsParenthesesAndReachesItsLimit) {
+  for (const std::string opening : {"(", "-(", "abs(", "1^2*(", "max(0, "}) {
+    std::string text = "x";
+    for (int i = 0; i < formula::deepest; ++i) text.insert(0, opening).append(")");
+    EXPECT_EQ(value_at(formula::parse(text), 3.0), 3) << opening;
+    EXPECT_THROW(formula::parse(opening + text + ")"), InputError) << opening;
+  }
+  EXPECT_EQ(value_at(formula::parse(std::string(formula::longest - 1, '-') + "x"), 3.0), -3);
 }
 
 TEST(FormulaLimits, LongHornerFormsNeedFewSlots) {

@@ -21,10 +21,13 @@ struct Function {
 };
 
 constexpr Function functions[] = {
-    {"fma", Operation::fma, 3}, {"sqrt", Operation::sqrt, 1}, {"abs", Operation::abs, 1},
-    {"min", Operation::min, 2}, {"max", Operation::max, 2},   {"exp", Operation::exp, 1},
-    {"log", Operation::log, 1}, {"sin", Operation::sin, 1},   {"cos", Operation::cos, 1},
-    {"tan", Operation::tan, 1}, {"atan", Operation::atan, 1}, {"tanh", Operation::tanh, 1}};
+    {"fma", Operation::fma, 3},     {"sqrt", Operation::sqrt, 1}, {"abs", Operation::abs, 1},
+    {"min", Operation::min, 2},     {"max", Operation::max, 2},   {"exp", Operation::exp, 1},
+    {"log", Operation::log, 1},     {"sin", Operation::sin, 1},   {"cos", Operation::cos, 1},
+    {"tan", Operation::tan, 1},     {"atan", Operation::atan, 1}, {"tanh", Operation::tanh, 1},
+    {"log10", Operation::log10, 1}, {"log2", Operation::log2, 1}, {"asin", Operation::asin, 1},
+    {"acos", Operation::acos, 1},   {"sinh", Operation::sinh, 1}, {"cosh", Operation::cosh, 1},
+    {"erf", Operation::erf, 1}};
 
 Node constant_node(Constant value) { return {Node::Kind::constant, Operation::load, value}; }
 
@@ -108,17 +111,17 @@ class Parser {
   }
 
   Node signed_power() {
+    if (accept_minus()) return apply(Operation::negate, signed_power());
+    if (accept("+")) return signed_power();
+    Node base = atom();
+    if (accept("^") || accept("**")) return apply(Operation::pow, std::move(base), signed_power());
+    return base;
+  }
+
+  /// A sum inside one more pair of parentheses.
+  Node nested_sum() {
     if (++depth_ > deepest) fail("a formula may nest at most " + std::to_string(deepest) + " deep");
-    Node node;
-    if (accept_minus()) {
-      node = apply(Operation::negate, signed_power());
-    } else if (accept("+")) {
-      node = signed_power();
-    } else {
-      node = atom();
-      if (accept("^") || accept("**"))
-        node = apply(Operation::pow, std::move(node), signed_power());
-    }
+    Node node = sum();
     --depth_;
     return node;
   }
@@ -131,7 +134,7 @@ class Parser {
       fail(at_ == text_.size()
                ? "the formula ends too soon"
                : "expected a number, a name or '(', and found " + in_quotes(typed_.substr(at_)));
-    Node inner = sum();
+    Node inner = nested_sum();
     if (!accept(")")) fail_unexpected();
     return inner;
   }
@@ -168,7 +171,7 @@ class Parser {
     if (!accept("(")) fail(std::string(function.name) + " needs '(' after it");
     std::vector<Node> arguments;
     do {
-      arguments.push_back(sum());
+      arguments.push_back(nested_sum());
     } while (accept(","));
     if (peek() != ')') fail_unexpected();
     if (arguments.size() != function.arguments) {

@@ -8,7 +8,7 @@
 namespace miniapp::formula {
 
 inline constexpr std::size_t longest = 4000;
-inline constexpr int deepest = 100;
+inline constexpr int deepest = 100;  // pairs of parentheses
 
 /// Throws InputError, with the character at which the formula goes wrong.
 Formula parse(std::string_view text);

@@ -3,15 +3,16 @@
 // registers, and one branch for each instruction serves them all.
 
 #include "miniapp/model/formula.hpp"
+#include "samesum/math/error_function.hpp"
 #include "samesum/math/exponential.hpp"
 #include "samesum/math/trigonometric.hpp"
 
 namespace miniapp {
 
-/// V is a double or a pack of them. pow raises `base` to x.
+/// V is a double or a pack of them. pow raises `base` to x. The caller has set the default modes.
 template <class V>
 SAMESUM_NOINLINE KOKKOS_FUNCTION V elementary_of(Operation operation, V x, V base) {
-  namespace math = samesum::math;
+  namespace math = samesum::detail::unguarded;
   switch (operation) {
     case Operation::exp:
       return math::exp(x);
@@ -27,6 +28,20 @@ SAMESUM_NOINLINE KOKKOS_FUNCTION V elementary_of(Operation operation, V x, V bas
       return math::atan(x);
     case Operation::tanh:
       return math::tanh(x);
+    case Operation::log10:
+      return math::log10(x);
+    case Operation::log2:
+      return math::log2(x);
+    case Operation::asin:
+      return math::asin(x);
+    case Operation::acos:
+      return math::acos(x);
+    case Operation::sinh:
+      return math::sinh(x);
+    case Operation::cosh:
+      return math::cosh(x);
+    case Operation::erf:
+      return math::erf(x);
     default:
       return math::pow(base, x);
   }

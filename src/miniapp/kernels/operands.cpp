@@ -87,10 +87,8 @@ struct Generate {
       radius[i] = 1 - patterns::Draw::unit(all.draw[0][i]);
       angle[i] = patterns::Draw::unit(all.draw[1][i]) * 0x1.921fb54442d18p+1;
     }
-    for (int i = 0; i < Run; i += width<V>)
-      store(radius + i, samesum::math::log(load<V>(radius + i)));
-    for (int i = 0; i < Run; i += width<V>)
-      store(angle + i, samesum::math::cos(load<V>(angle + i)));
+    for (int i = 0; i < Run; i += width<V>) store(radius + i, unguarded::log(load<V>(radius + i)));
+    for (int i = 0; i < Run; i += width<V>) store(angle + i, unguarded::cos(load<V>(angle + i)));
     for (int i = 0; i < Run; i += width<V>) {
       store(radius + i, samesum::detail::sqrt(load<V>(radius + i) * -2.0) * load<V>(angle + i));
     }

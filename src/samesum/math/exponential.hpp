@@ -1,7 +1,9 @@
 #pragma once
-// exp, log, pow and tanh of a double or a pack of doubles: within 1 ulp, and the same bits on
-// every machine, since they use only operations that IEEE 754 rounds correctly.
+// Exponentials, logarithms and hyperbolic functions of a double or a pack of doubles: within 1 ulp,
+// and the same bits on every machine, since they use only operations that IEEE 754 rounds
+// correctly.
 
+#include "samesum/math/guard.hpp"
 #include "samesum/math/pair.hpp"
 
 namespace samesum::detail {
@@ -66,24 +68,50 @@ SAMESUM_INLINE V distance_to_integer(V y) {
   return size >= 0x1p52 ? V{} : (size + 0x1p52) - 0x1p52 - size;
 }
 
-}  // namespace samesum::detail
+/// log(x) times `factor`. The product is good to a small part of an ulp, so a true value that is a
+/// double comes out exactly.
+template <class V>
+SAMESUM_INLINE V scaled_log(V x, Pair<V> factor) {
+  return with_log_limits(x, value_of(log_as_pair<1>(x) * factor));
+}
 
-namespace samesum::math {
+/// (exp(|x|) + sign * exp(-|x|)) / 2, which is finite a little further than exp(|x|) is.
+template <class V>
+SAMESUM_INLINE V mean_of_exps(V x, double sign) {
+  const V size = smaller(broadcast<V>(711), detail::abs(x));  // Past it the result is Inf.
+  const ReducedExp<V> reduced = reduced_exp<V>({size, V{}});
+  // Both terms are over 2^k. Past k = 100 the second is lost, whatever its size.
+  const Pair<V> growing = constant<V>(1) + reduced.excess;
+  const V ratio = power_of_two(smaller(reduced.k, broadcast<V>(100)) * -2.0);
+  const Pair<V> decaying = Pair<V>{ratio * sign, V{}} / growing;
+  // k may be 1026, so 2^(k - 1) takes two factors.
+  return multiply((growing + decaying).hi * power_of_two(reduced.k - 3.0), broadcast<V>(4));
+}
+
+namespace unguarded {
 
 template <class V>
 SAMESUM_INLINE V exp(V x) {
-  return detail::exp_of_pair<V>({detail::opaque(x), V{}});
+  return exp_of_pair<V>({opaque(x), V{}});
 }
 
 template <class V>
 SAMESUM_INLINE V log(V x) {
-  return detail::with_log_limits(x, detail::log_as_pair<1>(x).hi);
+  return with_log_limits(x, log_as_pair<1>(x).hi);
 }
 
-/// Special values are as in C's pow.
+template <class V>
+SAMESUM_INLINE V log2(V x) {
+  return scaled_log(x, constant<V>(0x1.71547652b82fep+0, 0x1.777d0ffda0d24p-56));  // 1 / log(2)
+}
+
+template <class V>
+SAMESUM_INLINE V log10(V x) {
+  return scaled_log(x, constant<V>(0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57));  // 1 / log(10)
+}
+
 template <class V>
 SAMESUM_INLINE V pow(V x, V y) {
-  using namespace detail;
   const V base = detail::abs(x);
   Pair<V> logarithm = log_as_pair<3>(base);
   logarithm.hi = with_log_limits(base, logarithm.hi);
@@ -98,13 +126,70 @@ SAMESUM_INLINE V pow(V x, V y) {
 }
 
 template <class V>
+SAMESUM_INLINE V sinh(V x) {
+  return detail::abs(x) < 0x1p-28 ? x : with_sign_of(x, mean_of_exps(x, -1));
+}
+
+template <class V>
+SAMESUM_INLINE V cosh(V x) {
+  return mean_of_exps(x, 1);
+}
+
+template <class V>
 SAMESUM_INLINE V tanh(V x) {
-  using namespace detail;
   const V size = smaller(broadcast<V>(22), detail::abs(x));  // Past it the result is 1.
   const ReducedExp<V> reduced = reduced_exp<V>({size + size, V{}});
   const V scale = power_of_two(reduced.k);
   const Pair<V> expm1 = exact_sum(scale, broadcast<V>(-1)) + Pair<V>{scale, V{}} * reduced.excess;
   return size < 0x1p-28 ? x : with_sign_of(x, value_of(expm1 / (expm1 + constant<V>(2))));
+}
+
+}  // namespace unguarded
+}  // namespace samesum::detail
+
+namespace samesum::math {
+
+template <class V>
+SAMESUM_INLINE V exp(V x) {
+  return detail::guarded<detail::unguarded::exp<V>>(x);
+}
+
+template <class V>
+SAMESUM_INLINE V log(V x) {
+  return detail::guarded<detail::unguarded::log<V>>(x);
+}
+
+/// Exact at powers of two.
+template <class V>
+SAMESUM_INLINE V log2(V x) {
+  return detail::guarded<detail::unguarded::log2<V>>(x);
+}
+
+/// Exact at powers of ten.
+template <class V>
+SAMESUM_INLINE V log10(V x) {
+  return detail::guarded<detail::unguarded::log10<V>>(x);
+}
+
+/// Special values are as in C's pow.
+template <class V>
+SAMESUM_INLINE V pow(V x, V y) {
+  return detail::guarded<detail::unguarded::pow<V>>(x, y);
+}
+
+template <class V>
+SAMESUM_INLINE V sinh(V x) {
+  return detail::guarded<detail::unguarded::sinh<V>>(x);
+}
+
+template <class V>
+SAMESUM_INLINE V cosh(V x) {
+  return detail::guarded<detail::unguarded::cosh<V>>(x);
+}
+
+template <class V>
+SAMESUM_INLINE V tanh(V x) {
+  return detail::guarded<detail::unguarded::tanh<V>>(x);
 }
 
 }  // namespace samesum::math

@@ -1,9 +1,10 @@
 #pragma once
-// sin, cos, tan and atan of a double or a pack of doubles: within 1 ulp for every argument, and
-// the same bits on every machine.
+// sin, cos, tan and their inverses, of a double or a pack of doubles: within 1 ulp for every
+// argument, and the same bits on every machine.
 
 #include <cstdint>
 
+#include "samesum/math/guard.hpp"
 #include "samesum/math/pair.hpp"
 
 namespace samesum::detail {
@@ -108,40 +109,98 @@ class SineAndCosine {
   Pair<V> cosine_;
 };
 
+/// The angle of the point (x, y) of the first quadrant.
+template <class V>
+SAMESUM_INLINE Pair<V> angle_of(Pair<V> x, Pair<V> y) {
+  // It is base + atan(t), where the base is the nearest of 0, pi/4 and pi/2.
+  const auto is_small = y.hi < x.hi * 0.4142;
+  const auto is_large = y.hi > x.hi * 2.4142;
+  const Pair<V> t = select(is_small, y, select(is_large, -x, y + -x)) /
+                    select(is_small, x, select(is_large, y, y + x));
+  const V quarter_turns = is_small ? V{} : is_large ? broadcast<V>(1) : broadcast<V>(0.5);
+  const Pair<V> base = Pair<V>{quarter_turns, V{}} * half_pi<V>();
+  return base + t * series<OddReciprocals<23>, 2>(-(t * t));
+}
+
+/// sqrt(1 - a^2), with full precision near a = 1. It is NaN beyond.
+template <class V>
+SAMESUM_INLINE Pair<V> other_leg(V a) {
+  const Pair<V> square = exact_sum(broadcast<V>(1), -a) * exact_sum(broadcast<V>(1), a);
+  const V root = detail::sqrt(square.hi);
+  const V remainder = detail::fma(-root, root, square.hi) + square.lo;
+  return {root, remainder / larger(root + root, broadcast<V>(0x1p-100))};  // Not 0 / 0 at a = 1.
+}
+
+namespace unguarded {
+
+template <class V>
+SAMESUM_INLINE V sin(V x) {
+  return x == 0 ? x : SineAndCosine<V>(x).sine(0).hi;
+}
+
+template <class V>
+SAMESUM_INLINE V cos(V x) {
+  return SineAndCosine<V>(x).sine(1).hi;
+}
+
+template <class V>
+SAMESUM_INLINE V tan(V x) {
+  const SineAndCosine<V> angle(x);
+  return x == 0 ? x : value_of(angle.sine(0) / angle.sine(1));
+}
+
+template <class V>
+SAMESUM_INLINE V asin(V x) {
+  const V a = detail::abs(x);
+  return with_sign_of(x, angle_of<V>(other_leg(a), {a, V{}}).hi);
+}
+
+template <class V>
+SAMESUM_INLINE V acos(V x) {
+  const V a = detail::abs(x);
+  const Pair<V> acute = angle_of<V>({a, V{}}, other_leg(a));
+  return x < 0 ? (half_pi<V>() + half_pi<V>() + -acute).hi : acute.hi;
+}
+
+template <class V>
+SAMESUM_INLINE V atan(V x) {
+  const V a = smaller(broadcast<V>(0x1p100), detail::abs(x));
+  return with_sign_of(x, angle_of<V>(constant<V>(1), {a, V{}}).hi);
+}
+
+}  // namespace unguarded
 }  // namespace samesum::detail
 
 namespace samesum::math {
 
 template <class V>
 SAMESUM_INLINE V sin(V x) {
-  return x == 0 ? x : detail::SineAndCosine<V>(x).sine(0).hi;
+  return detail::guarded<detail::unguarded::sin<V>>(x);
 }
 
 template <class V>
 SAMESUM_INLINE V cos(V x) {
-  return detail::SineAndCosine<V>(x).sine(1).hi;
+  return detail::guarded<detail::unguarded::cos<V>>(x);
 }
 
 template <class V>
 SAMESUM_INLINE V tan(V x) {
-  const detail::SineAndCosine<V> angle(x);
-  return x == 0 ? x : value_of(angle.sine(0) / angle.sine(1));
+  return detail::guarded<detail::unguarded::tan<V>>(x);
+}
+
+template <class V>
+SAMESUM_INLINE V asin(V x) {
+  return detail::guarded<detail::unguarded::asin<V>>(x);
+}
+
+template <class V>
+SAMESUM_INLINE V acos(V x) {
+  return detail::guarded<detail::unguarded::acos<V>>(x);
 }
 
 template <class V>
 SAMESUM_INLINE V atan(V x) {
-  using namespace detail;
-  // atan(a) = base + atan(t), where the base is the nearest of 0, pi/4 and pi/2.
-  const V a = smaller(broadcast<V>(0x1p100), detail::abs(x));
-  const V one = broadcast<V>(1);
-  const auto is_small = a < 0.4142;
-  const auto is_large = a > 2.4142;
-  const Pair<V> whole{a, V{}};
-  const Pair<V> t = select(is_small, whole, select(is_large, constant<V>(-1), exact_sum(a, -one))) /
-                    select(is_small, constant<V>(1), select(is_large, whole, exact_sum(a, one)));
-  const V quarter_turns = is_small ? V{} : is_large ? one : broadcast<V>(0.5);
-  const Pair<V> base = Pair<V>{quarter_turns, V{}} * half_pi<V>();
-  return with_sign_of(x, (base + t * series<OddReciprocals<23>, 2>(-(t * t))).hi);
+  return detail::guarded<detail::unguarded::atan<V>>(x);
 }
 
 }  // namespace samesum::math
