@@ -3,12 +3,25 @@
 
 #include <unistd.h>
 
+#include "miniapp/run/memory.hpp"
 #include "miniapp/run/sensors.hpp"
 #include "miniapp/run/statistics.hpp"
 #include "support/harness.hpp"
 
 namespace test {
 namespace {
+
+/// A folder that stands in for the kernel's files.
+struct SystemFiles {
+  std::filesystem::path root = testing::TempDir() + "system" + std::to_string(getpid());
+
+  ~SystemFiles() { std::filesystem::remove_all(root); }
+
+  void write(const std::string& path, const auto& value) const {
+    std::filesystem::create_directories((root / path).parent_path());
+    std::ofstream(root / path) << value << "\n";
+  }
+};
 
 TEST(MedianInterval, MissesNoMoreOftenThanItsRisk) {
   Random random(1);
@@ -30,38 +43,63 @@ TEST(MedianInterval, ClaimsNothingFromTooFewSamples) {
 }
 
 TEST(Sensors, ReadNvmlWhereThereIsOne) {
-  const SensorReading reading = Sensors("0000:3B:00.0", "/nonexistent", FAKE_NVML).read();
+  const auto nvml =
+      std::filesystem::canonical("/proc/self/exe").replace_filename("libfake_nvml.so");
+  const SensorReading reading = Sensors("0000:3B:00.0", "/nonexistent", nvml.c_str()).read();
   EXPECT_EQ(reading.clock_mhz, 1980);
   EXPECT_EQ(reading.power_watts, 699.5);
   EXPECT_EQ(reading.throttling, 4);
-  EXPECT_TRUE(std::isnan(Sensors("0000:00:00.0", "/nonexistent", FAKE_NVML).read().clock_mhz));
+  EXPECT_TRUE(std::isnan(Sensors("0000:00:00.0", "/nonexistent", nvml.c_str()).read().clock_mhz));
   EXPECT_TRUE(
       std::isnan(Sensors("0000:3B:00.0", "/nonexistent", "libabsent.so").read().power_watts));
 }
 
 TEST(Sensors, ReadTheKernelsCounters) {
-  const std::filesystem::path sysfs = testing::TempDir() + "sysfs" + std::to_string(getpid());
-  const auto write = [&](const std::string& path, Index value) {
-    std::filesystem::create_directories((sysfs / path).parent_path());
-    std::ofstream(sysfs / path) << value << "\n";
-  };
+  const SystemFiles sysfs;
   const auto write_counters = [&](Index value) {
-    write("class/powercap/intel-rapl:0/energy_uj", value);
-    write("devices/system/cpu/cpu0/thermal_throttle/package_throttle_count", value);
+    sysfs.write("class/powercap/intel-rapl:0/energy_uj", value);
+    sysfs.write("devices/system/cpu/cpu0/thermal_throttle/package_throttle_count", value);
   };
   for (Index cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); ++cpu)
-    write("devices/system/cpu/cpu" + std::to_string(cpu) + "/cpufreq/scaling_cur_freq", 3'200'000);
-  write("bus/pci/devices/0000:c1:00.0/hwmon/hwmon3/power1_average", 500'000'000);
+    sysfs.write("devices/system/cpu/cpu" + std::to_string(cpu) + "/cpufreq/scaling_cur_freq",
+                3'200'000);
+  sysfs.write("bus/pci/devices/0000:c1:00.0/hwmon/hwmon3/power1_average", 500'000'000);
   write_counters(10);
-  Sensors sensors("", sysfs);
+  Sensors sensors("", sysfs.root);
   sensors.start();
   write_counters(13);
   const SensorReading reading = sensors.read();
   EXPECT_EQ(reading.clock_mhz, 3200);
   EXPECT_GT(reading.power_watts, 0);
   EXPECT_EQ(reading.throttling, 3);
-  EXPECT_EQ(Sensors("0000:C1:00.0", sysfs, "libabsent.so").read().power_watts, 500);
-  std::filesystem::remove_all(sysfs);
+  EXPECT_EQ(Sensors("0000:C1:00.0", sysfs.root, "libabsent.so").read().power_watts, 500);
+  sysfs.write("bus/pci/devices/0000:c2:00.0/hwmon/hwmon4/power1_input", 250'000'000);
+  EXPECT_EQ(Sensors("0000:C2:00.0", sysfs.root, "libabsent.so").read().power_watts, 250);
+}
+
+TEST(ControlGroup, HasItsLimitLessWhatCannotBeReclaimed) {
+  const SystemFiles files;
+  EXPECT_TRUE(std::isinf(control_group_room(files.root)));
+  files.write("proc/self/cgroup", "0::/job/step");
+  files.write("sys/fs/cgroup/job/step/memory.max", "max");
+  files.write("sys/fs/cgroup/job/memory.max", 1000);
+  files.write("sys/fs/cgroup/job/memory.current", 900);
+  files.write("sys/fs/cgroup/job/memory.stat",
+              "anon 300\nfile 600\nshmem 100\ninactive_file 350\nactive_file 150");
+  EXPECT_EQ(control_group_room(files.root), 600);
+  files.write("sys/fs/cgroup/job/step/memory.max", 200);
+  files.write("sys/fs/cgroup/job/step/memory.current", 210);
+  EXPECT_EQ(control_group_room(files.root), 0);
+}
+
+TEST(ControlGroup, OfVersionOneCountsTheCacheOfItsChildren) {
+  const SystemFiles files;
+  files.write("proc/self/cgroup", "5:cpuset:/other\n4:memory:/job");
+  files.write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", 1000);
+  files.write("sys/fs/cgroup/memory/job/memory.usage_in_bytes", 900);
+  files.write("sys/fs/cgroup/memory/job/memory.stat",
+              "inactive_file 1\nactive_file 2\ntotal_inactive_file 300\ntotal_active_file 100");
+  EXPECT_EQ(control_group_room(files.root), 500);
 }
 
 }  // namespace

@@ -19,24 +19,18 @@ namespace {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-/// Batch systems and containers limit a job through its control group, or one above it.
-double control_group_limit() {
-  double limit = unlimited;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool is_unified = line.starts_with("0::");
-    if (!is_unified && line.find(":memory:") == std::string::npos) continue;
-    const std::filesystem::path root = is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    for (std::filesystem::path group = line.substr(line.find('/') + 1);;
-         group = group.parent_path()) {
-      limit = std::min(
-          limit,
-          read_system_number(root / group / (is_unified ? "memory.max" : "memory.limit_in_bytes"))
-              .value_or(unlimited));
-      if (!group.has_relative_path()) break;
-    }
-  }
-  return limit;
+/// One group's limit, less what it uses. The kernel gives up cached files before it kills a job.
+double room_in_group(const std::filesystem::path& group, bool is_unified) {
+  const auto number = [&](const char* file, const std::string& label = "") {
+    return read_system_number(group / file, label);
+  };
+  const std::optional<double> limit = number(is_unified ? "memory.max" : "memory.limit_in_bytes");
+  if (!limit) return unlimited;
+  double used = number(is_unified ? "memory.current" : "memory.usage_in_bytes").value_or(0);
+  // These leave out tmpfs and shared memory, which `file` and `cache` count and nothing can evict.
+  for (const std::string list : {"active_file", "inactive_file"})
+    used -= number("memory.stat", is_unified ? list : "total_" + list).value_or(0);
+  return *limit - std::clamp(used, 0.0, *limit);
 }
 
 double address_space_left() {
@@ -63,6 +57,23 @@ double workspace_bytes(const Case& task, const Share& share) {
 }
 
 }  // namespace
+
+double control_group_room(const std::filesystem::path& root) {
+  double room = unlimited;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool is_unified = line.starts_with("0::");
+    if (!is_unified && line.find(":memory:") == std::string::npos) continue;
+    const std::filesystem::path top =
+        root / (is_unified ? "sys/fs/cgroup" : "sys/fs/cgroup/memory");
+    for (std::filesystem::path group = line.substr(line.find('/') + 1);;
+         group = group.parent_path()) {
+      room = std::min(room, room_in_group(top / group, is_unified));
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return room;
+}
 
 Footprint footprint_of(const Deck& deck, const Case& task, int rank, int ranks) {
   const Problem& problem = *task.problem;
@@ -108,7 +119,7 @@ void require_memory(const Launch& launch, const Deck& deck) {
   const std::vector<double> on_node = launch.node().each(mine, MPI_SUM);
   const double node_room =
       std::min(1024 * read_system_number("/proc/meminfo", "MemAvailable:").value_or(unlimited),
-               control_group_limit());
+               control_group_room());
   const double rank_room = address_space_left();
   const double device_room = device_facts().free_bytes / ranks_on_my_device(launch.node());
   world.together([&] {

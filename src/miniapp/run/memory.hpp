@@ -1,7 +1,7 @@
 #pragma once
 // What a deck will need, and whether the machine has it.
 
-#include <string>
+#include <filesystem>
 
 #include "miniapp/model/problem.hpp"
 #include "miniapp/run/launch.hpp"
@@ -15,6 +15,10 @@ struct Footprint {
 
 /// The bytes that one rank holds at the peak of a case.
 Footprint footprint_of(const Deck& deck, const Case& task, int rank, int ranks);
+
+/// The bytes that this process's control group, and each above it, can still give. Batch systems
+/// and containers limit a job in this way. `root` holds /proc and /sys.
+double control_group_room(const std::filesystem::path& root = "/");
 
 /// Collective. Throws InputError, with the numbers, if some node or device cannot hold some case.
 void require_memory(const Launch& launch, const Deck& deck);

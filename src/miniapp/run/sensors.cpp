@@ -93,9 +93,12 @@ void Sensors::start() {
 SensorReading Sensors::read() const {
   if (is_gpu_ && nvml_->has_device()) return nvml_->read();
   if (is_gpu_ && gpu_monitor_.empty()) return {missing, missing, missing};
-  if (is_gpu_)
-    return {number_in(gpu_monitor_ / "freq1_input") * 1e-6,
-            number_in(gpu_monitor_ / "power1_average") * 1e-6, missing};
+  if (is_gpu_) {
+    // Some AMD GPUs report only the power of the moment.
+    const double microwatts = read_system_number(gpu_monitor_ / "power1_average")
+                                  .value_or(number_in(gpu_monitor_ / "power1_input"));
+    return {number_in(gpu_monitor_ / "freq1_input") * 1e-6, microwatts * 1e-6, missing};
+  }
   const std::string cpu = "devices/system/cpu/cpu" + std::to_string(sched_getcpu());
   const double microjoules =
       number_in(sysfs_ / energy_counter) - start_energy_;  // Negative if it wrapped.
