@@ -92,3 +92,10 @@ def test_a_run_without_a_launcher_needs_no_shared_folder(bench: Bench) -> None:
     blocked = os.environ | {"OMPI_MCA_orte_tmpdir_base": str(bench.folder / "file" / "folder")}
     bench.run(bench.deck("kernel: dot | n: 10"), env=blocked)
     assert {path.name for path in bench.folder.iterdir()} == {"file", "deck.yaml", "deck.h5"}
+
+
+@pytest.mark.parametrize("ranks", [0, 2])
+def test_a_bad_option_for_kokkos_is_bad_input(bench: Bench, ranks: int) -> None:
+    """Kokkos 3 throws on it, and later versions abort."""
+    errors = bench.run("info", "--kokkos-device-id=first", ranks=ranks, status=2).stderr
+    assert "miniapp: Kokkos cannot start" in errors

@@ -1,10 +1,13 @@
 #include "miniapp/kernels/runtime.hpp"
 
+#include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <memory>
 #include <new>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "miniapp/kernels/build_facts.hpp"
 #include "miniapp/kernels/spaces.hpp"
@@ -60,6 +63,41 @@ void copy_between(const Tensor& from, const Tensor& to) {
                     Bytes<From>(from.data<char>(), bytes_in(from)));
 }
 
+#ifdef MINIAPP_GPU
+/// A device id from the program would override these, or be out of their range.
+bool user_chooses_device(const std::vector<std::string>& options) {
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  const auto is_about_devices = [](const std::string& option) {
+    return option.find("device") != std::string::npos;
+  };
+  return std::any_of(options.begin(), options.end(), is_about_devices) ||
+         is_set("KOKKOS_DEVICE_ID") ||
+         (KOKKOS_VERSION >= 30700 &&
+          (is_set("KOKKOS_VISIBLE_DEVICES") || is_set("KOKKOS_MAP_DEVICE_ID_BY")));
+}
+#endif
+
+/// Given a bad option or variable, Kokkos 3 throws, and later versions print why and abort. While
+/// this lives, an abort is therefore bad input, and no crash.
+class AbortIsBadInput {
+ public:
+  AbortIsBadInput() {
+    struct sigaction action {};
+    action.sa_handler = [](int /*signal*/) {
+      constexpr std::string_view message = "miniapp: Kokkos cannot start, for the reason above\n";
+      [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+      _exit(status::bad_input);
+    };
+    sigaction(SIGABRT, &action, &before_);
+  }
+  ~AbortIsBadInput() { sigaction(SIGABRT, &before_, nullptr); }
+  AbortIsBadInput(const AbortIsBadInput&) = delete;
+  AbortIsBadInput& operator=(const AbortIsBadInput&) = delete;
+
+ private:
+  struct sigaction before_ {};
+};
+
 }  // namespace
 
 Runtime::Runtime(std::vector<std::string> options, [[maybe_unused]] int threads,
@@ -70,9 +108,6 @@ Runtime::Runtime(std::vector<std::string> options, [[maybe_unused]] int threads,
   // Each rank would warn about binding. The program says it once, and says how to mend it.
   options.insert(options.begin(), {"miniapp", "--kokkos-disable-warnings"});
 #ifdef MINIAPP_GPU
-  const bool is_chosen = std::any_of(options.begin(), options.end(), [](const std::string& o) {
-    return o.find("device") != std::string::npos;
-  });
   int devices = 0;
   if (const auto error = MINIAPP_GPU(GetDeviceCount)(&devices); error != 0 || devices == 0) {
     throw InputError(
@@ -80,7 +115,7 @@ Runtime::Runtime(std::vector<std::string> options, [[maybe_unused]] int threads,
         MINIAPP_GPU(GetErrorString)(error) +
         "). Kokkos cannot start without one: run on a GPU node, or use a build for CPUs");
   }
-  if (!is_chosen && std::getenv("KOKKOS_DEVICE_ID") == nullptr)
+  if (!user_chooses_device(options))
     options.push_back("--kokkos-device-id=" + std::to_string(node_rank % devices));
 #endif
   std::vector<char*> arguments;
@@ -89,8 +124,11 @@ Runtime::Runtime(std::vector<std::string> options, [[maybe_unused]] int threads,
   int count = static_cast<int>(arguments.size());
   arguments.push_back(nullptr);
   try {
+    const AbortIsBadInput while_starting;
     Kokkos::initialize(count, arguments.data());
-  } catch (const std::runtime_error& error) {
+  } catch (const std::invalid_argument&) {  // From std::stoi, which says only its own name.
+    throw InputError("Kokkos cannot start: a --kokkos- option or KOKKOS_ variable needs a number");
+  } catch (const std::exception& error) {
     const std::string message = error.what();
     throw InputError("Kokkos cannot start: " + message.substr(0, message.find('\n')));
   }
