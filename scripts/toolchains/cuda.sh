@@ -35,7 +35,6 @@ provide_toolchain() {
   build_kokkos_package kokkos-kernels "$prefix" "${toolchain_options[@]}" -DCMAKE_CXX_STANDARD=17 \
     -DKokkosKernels_ADD_DEFAULT_ETI=OFF -DKokkosKernels_ENABLE_TPL_CUSPARSE=OFF \
     -DKokkosKernels_ENABLE_TPL_CUBLAS=ON -DCUDA_TOOLKIT_ROOT_DIR="$cuda_root/targets/$(uname -m)-linux"
-  toolchain_options+=(-DCMAKE_CXX_COMPILER_LAUNCHER="$PWD/scripts/toolchains/gpu-launcher")
 }
 
 has_device() { nvidia-smi -L 2>/dev/null | grep -q '^GPU'; }

@@ -43,6 +43,8 @@ class Samesum(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(f"kokkos +rocm amdgpu_target={target}", when=f"+rocm amdgpu_target={target}")
 
     depends_on("kokkos-kernels +blas")
+    # Without threads, which is Spack's default, the vendor's baseline would run on one core.
+    depends_on("openblas threads=openmp", when="+openmp ^[virtuals=blas] openblas")
     depends_on("kokkos-kernels +cuda +cublas", when="+cuda")
     depends_on("kokkos-kernels +rocblas", when="+rocm")
 
@@ -50,7 +52,8 @@ class Samesum(CMakePackage, CudaPackage, ROCmPackage):
     conflicts("+cuda", when="cuda_arch=none", msg="give cuda_arch, such as cuda_arch=90")
     conflicts("+rocm", when="amdgpu_target=none", msg="give amdgpu_target, such as gfx90a")
 
-    def cmake_args(self) -> list[str]:
+    # The annotation is quoted because Spack runs on Python 3.6.
+    def cmake_args(self) -> "list[str]":
         arguments = [self.define("SAMESUM_NATIVE", False)]
         if self.spec.satisfies("+rocm"):
             arguments.append(self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc))
