@@ -10,7 +10,12 @@
 #SBATCH --signal=USR1@30
 set -euo pipefail
 
-launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" "${MINIAPP:-./miniapp}")
+launch=(srun "${MINIAPP:-./miniapp}")
 
+# Ranks that cannot reach each other would each run alone, and each print a summary.
+if (($("${launch[@]}" info | grep -cE '^[0-9]+ ranks? on ') != 1)); then
+  echo "srun did not start one MPI job. Set SLURM_MPI_TYPE: pmix for Open MPI, pmi2 for MPICH." >&2
+  exit 2
+fi
 "${launch[@]}" check
 "${launch[@]}" "${@:-inputs/gemm.yaml}" -o "samesum-$SLURM_JOB_ID.h5" --resume
