@@ -9,6 +9,7 @@
 
 #include "miniapp/arrays/number.hpp"
 #include "miniapp/formula/parser.hpp"
+#include "miniapp/judge/scales.hpp"
 #include "support/harness.hpp"
 
 namespace test {
@@ -45,31 +46,20 @@ Tensor tensor_of(const std::vector<double>& values, Precision precision) {
 }
 
 judge::Evidence evidence_for(const Problem& problem, const Terms<double>& terms) {
-  judge::Evidence evidence{problem,
-                           tensor_of(terms.a, problem.precision),
-                           tensor_of(terms.b, problem.precision),
-                           {},
-                           {},
-                           {},
-                           {}};
   Call call = allocate_call(all_targets()[0], problem, Layout::right, {});
-  call.a = evidence.a;
-  call.b = evidence.b;
+  call.a = tensor_of(terms.a, problem.precision);
+  call.b = tensor_of(terms.b, problem.precision);
   execute(call);
-  evidence.exact = std::exchange(call.result, allocate("magnitude", {}, problem.precision));
+  const Tensor exact = std::exchange(call.result, allocate("magnitude", {}, problem.precision));
   Integral of_magnitude = problem.integral ? *problem.integral : Integral{};
   of_magnitude.integrand.program.push_back({Operation::abs});
   call.integral = &of_magnitude;
   call.mode = Mode::pairwise;
   without_signs(call, [&] { execute(call); });
-  evidence.magnitude = call.result;
-  for (std::size_t i = 0; i < terms.a.size(); ++i) {
-    evidence.extremes = {
-        std::max(evidence.extremes[0], std::abs(terms.a[i])),
-        terms.b.empty() ? 0 : std::max(evidence.extremes[1], std::abs(terms.b[i]))};
-  }
-  return evidence;
+  return {problem, call.a, call.b, exact, call.result};
 }
+
+judge::Claim claim_of(double value, int digits) { return {"", {}, {value}, {}, digits, true}; }
 
 Terms<double> hard_terms(Random& random, bool is_dot, bool in_f32_range, bool as_floats) {
   const Index n = between(random, 1, between(random, 0, 1) == 0 ? 4 : 3000);
@@ -104,12 +94,8 @@ TEST(Judge, CallsNoHonestSumWrong) {
     problem.n = std::ssize(terms.a);
     const judge::Evidence evidence = evidence_for(problem, terms);
     for (int way = 0; way < 4; ++way) {
-      judge::Claim claim{
-          "",
-          {},
-          {claims_f32 ? honest_sum<float>(random, terms) : honest_sum<double>(random, terms)},
-          {},
-          judge::Format::of(claims_f32 ? Precision::f32 : Precision::f64)};
+      judge::Claim claim = claims_f32 ? claim_of(honest_sum<float>(random, terms), 24)
+                                      : claim_of(honest_sum<double>(random, terms), 53);
       if (way == 3 && trial % 3 != 1) {
         char text[64];
         std::snprintf(text, sizeof(text), "%.*g", static_cast<int>(between(random, 2, 17)),
@@ -117,7 +103,7 @@ TEST(Judge, CallsNoHonestSumWrong) {
         claim.values = {arrays::parse_number(text).value_or(claim.values[0])};
         claim.half_units = {arrays::half_unit_of(text)};
       }
-      const JudgedResult ruling = judge::rule(evidence, claim);
+      const JudgedResult ruling = judge::Judge(evidence, true).rule(claim);
       ASSERT_NE(ruling.verdict, Verdict::wrong) << "trial " << trial << "\n"
                                                 << judge::to_text(ruling, claim, problem);
       if (way < 3 && !ruling.worst.empty() && problem.n > 100 && ruling.worst[0].share <= 1)
@@ -125,6 +111,51 @@ TEST(Judge, CallsNoHonestSumWrong) {
     }
   }
   EXPECT_GT(largest_share, 0.95) << "the bound should be tight, and this test should reach it";
+}
+
+double to_8_bits(double x) {
+  int exponent = 0;
+  const double fraction = std::frexp(x, &exponent);
+  return std::ldexp(std::nearbyint(256 * fraction), exponent - 8);
+}
+
+// With 8 bits, n u passes 1 at 256 terms, and small whole numbers reach the edge of exactness.
+TEST(Judge, KeepsItsSharperBoundsInAnyTree) {
+  Random random(3);
+  double largest_share = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    Problem problem;
+    problem.n = between(random, 2, trial % 2 == 0 ? 100 : 3000);
+    const Index kind = between(random, 0, 3);
+    const Index negatives = between(random, 0, 1) * between(random, 0, 20);
+    const double sign = between(random, 0, 1) == 0 ? 1 : -1;
+    Terms<double> terms;
+    for (Index i = 0; i < problem.n; ++i) {
+      const auto whole = static_cast<double>(between(random, 0, 7));
+      const double sizes[] = {1, whole, whole / 3, i == 0 ? 1 : 0x1p-8};
+      terms.a.push_back(sizes[kind] * (between(random, 1, 100) <= negatives ? -sign : sign));
+    }
+    std::vector<double> sums(terms.a.size());
+    std::transform(terms.a.rbegin(), terms.a.rend(), sums.begin(), to_8_bits);
+    const Index reach = between(random, 0, 1) * between(random, 0, problem.n);
+    while (sums.size() > 1) {
+      const double last = sums.back();
+      sums.pop_back();
+      double& other = sums.rbegin()[between(random, 0, std::min(reach, std::ssize(sums) - 1))];
+      other = to_8_bits(other + last);
+    }
+    const judge::Evidence evidence = evidence_for(problem, terms);
+    const judge::Claim honest = claim_of(sums[0], 8);
+    const judge::Assessment found = judge::Scales(evidence, honest, 8, 0).assess(0);
+    ASSERT_LE(found.error, found.limit) << "trial " << trial;
+    if (problem.n > 256) largest_share = std::max(largest_share, found.error / found.limit);
+    if (negatives > 0 || evidence.exact.value() == 0) continue;
+    for (const double impossible : {0.0, -sums[0]}) {
+      const judge::Claim claim = claim_of(impossible, 8);
+      ASSERT_EQ(judge::Scales(evidence, claim, 8, 0).first_verdict(0), Verdict::wrong) << trial;
+    }
+  }
+  EXPECT_GT(largest_share, 0.8) << "a stuck sum should come near the bound";
 }
 
 template <class T>
@@ -150,16 +181,17 @@ void expect_honest_integrals(Random& random) {
       for (Index i = 0; i < problem.n; ++i)
         terms.a.push_back(f(trial % 4 < 2 ? a + (static_cast<T>(i) + T{0.5}) * h
                                           : a + h / 2 + static_cast<T>(i) * h));
-      const judge::Claim claim{
-          "", {}, {honest_sum<T>(random, terms) * h}, {}, judge::Format::of(problem.precision)};
-      const JudgedResult ruling = judge::rule(evidence_for(problem, {}), claim);
-      ASSERT_NE(ruling.verdict, Verdict::wrong) << text << ", n = " << problem.n << "\n"
-                                                << judge::to_text(ruling, claim, problem);
+      judge::Claim claim =
+          claim_of(honest_sum<T>(random, terms) * h, std::numeric_limits<T>::digits);
+      const judge::Evidence evidence = evidence_for(problem, {});
+      const JudgedResult ruling = judge::Judge(evidence, true).rule(claim);
+      ASSERT_FALSE(fails(ruling.verdict)) << text << ", n = " << problem.n << "\n"
+                                          << judge::to_text(ruling, claim, problem);
     }
   }
 }
 
-TEST(Judge, CallsNoHonestIntegralWrong) {
+TEST(Judge, PassesEveryHonestIntegral) {
   Random random(2);
   expect_honest_integrals<float>(random);
   expect_honest_integrals<double>(random);

@@ -34,8 +34,7 @@ def test_pi(bench: Bench, n: str, value: str, verdict: str) -> None:
 def test_a_stuck_sum_is_honest_and_proves_nothing(bench: Bench) -> None:
     output = bench.output(f"{PI} | n: 2.5e7 | judge: 2.6843545")
     assert "too wide to prove anything" in output
-    if "serial" in bench.run("info").stdout:
-        assert ": within rounding" in output and "naive left-to-right loop" in output
+    assert ": within rounding" in output and "naive left-to-right loop" in output
 
 
 def test_a_launch_that_covered_too_few_points(bench: Bench) -> None:
@@ -47,7 +46,8 @@ def judge(bench: Bench, result: Any, status: int, a: Any = A, b: Any = B, ranks:
     for name, array in (("a", a), ("b", b), ("c", result)):
         np.save(bench.folder / f"{name}.npy", array)
     text = "kernel: gemm | a: {file: a.npy} | b: {file: b.npy} | judge: {file: c.npy}"
-    return bench.output(text, status=status, ranks=ranks)
+    stated = " | precision: f64" if a.dtype == np.float64 else ""
+    return bench.output(text + stated, status=status, ranks=ranks)
 
 
 def changed(where: Any, value: Any) -> Any:
@@ -68,6 +68,10 @@ def as_tf32(array: Any) -> Any:
     return (as_f32(array).view(np.uint32) + 0x1000 & 0xFFFFE000).astype(np.uint32).view(np.float32)
 
 
+def as_bf16(array: Any) -> Any:
+    return (as_f32(array).view(np.uint32) + 0x8000 & 0xFFFF0000).astype(np.uint32).view(np.float32)
+
+
 BUGS: dict[str, Callable[[], Any]] = {
     "the right result transposed": lambda: C.T,
     "in column-major order (transposed in memory)": lambda: C.T.reshape(C.shape),
@@ -81,8 +85,13 @@ BUGS: dict[str, Callable[[], Any]] = {
     "every element is 0": lambda: np.zeros_like(C),
     "only the first 192 of the 200 terms": lambda: A[:, :192] @ B[:192],
     "only f32 accuracy: every value is exactly a float": lambda: as_f32(C).astype(float),
-    "only f32 accuracy: an operand": lambda: as_f32(A).astype(float) @ B,
+    "only f32 accuracy: `a` passed through a float": lambda: as_f32(A).astype(float) @ B,
     "only TF32's accuracy": lambda: as_tf32(A) @ as_tf32(B),
+    "rounded to bf16": lambda: as_bf16(A) @ as_bf16(B),
+    "every value is exactly one of bf16's": lambda: as_bf16(C),
+    "without term 77 of the 200": lambda: np.delete(A, 77, 1) @ np.delete(B, 77, 0),
+    "without terms 50 to 99": lambda: C - A[:, 50:100] @ B[50:100],
+    "the right result times 4": lambda: 4 * C,
     "the first NaN is at (3, 7), of 2": lambda: changed(([3, 9], [7, 1]), np.nan),
 }
 
@@ -91,6 +100,7 @@ BUGS: dict[str, Callable[[], Any]] = {
 def test_planted_bugs_are_caught_and_named(bench: Bench, cause: str) -> None:
     output = judge(bench, BUGS[cause](), status=1)
     assert "c.npy: wrong" in output and cause in output
+    assert ("TF32" in output) == ("TF32" in cause)
 
 
 def test_one_wrong_element_is_listed_and_no_cause_is_made_up(bench: Bench) -> None:

@@ -1,35 +1,23 @@
 #pragma once
-// Each of these tests one kind of explanation for a claim, and words it if it holds.
+// Explanations for a claim that is off.
 
 #include <string>
 
-#include "miniapp/judge/scales.hpp"
+#include "miniapp/judge/lineup.hpp"
 
 namespace miniapp::judge {
 
-struct Inquiry {
-  const Evidence& evidence;
-  const Claim& claim;
-  const Scales& scales;
-  /// Of each element, as it stands.
-  const std::vector<Verdict>& verdicts;
-
-  [[nodiscard]] Index size() const { return std::ssize(verdicts); }
-  [[nodiscard]] bool is_bad(Index i) const {
-    return verdicts[static_cast<std::size_t>(i)] >= Verdict::suspicious;
-  }
-  [[nodiscard]] double value(Index i) const { return claim.values[static_cast<std::size_t>(i)]; }
-};
-
-// From where the bad elements are.
+// From where the bad elements are. Each words its cause if it holds.
 std::string find_permutation(const Inquiry& q);
 std::string find_unwritten_part(const Inquiry& q);
 std::string find_first_nan(const Inquiry& q);
 
 // From computing some outputs again, in the way that a fault would.
-std::string find_naive_loop(const Inquiry& q);
-std::string find_operand_layout(const Inquiry& q);
-std::string find_lost_precision(const Inquiry& q);
-std::string find_missing_terms(const Inquiry& q);
+void consider_layouts(Lineup& lineup);
+void consider_rounded_operands(Lineup& lineup);
+void consider_other_lost_digits(Lineup& lineup);
+void consider_rules(Lineup& lineup);
+void consider_lost_terms(Lineup& lineup);
+void consider_factors(Lineup& lineup);
 
 }  // namespace miniapp::judge

@@ -12,15 +12,29 @@ layout::Mismatches mismatches_of(const Inquiry& q) {
 
 std::string find_permutation(const Inquiry& q) {
   const auto fits = [&](Index place, Index index) {
-    return q.scales.is_near(place, q.evidence.exact.value(index),
-                            q.evidence.magnitude.value(index));
+    if (q.scales.is_same(place, q.exact(index))) return true;
+    // Where the exact values are all alike, any permutation is near. It must also be nearer.
+    const double distance = std::abs(q.value(place) - q.exact(index));
+    return distance <= 4 * q.scales.usual_error(place, q.exact(index), q.magnitude(index)) &&
+           !(q.is_bad(place) && 2 * distance > std::abs(q.value(place) - q.exact(place)));
   };
   return layout::find_permutation(without_unit_axes(q.evidence.problem.result_shape()),
                                   q.claim.shape, fits, "the right result");
 }
 
 std::string find_unwritten_part(const Inquiry& q) {
-  return layout::find_unwritten_part(mismatches_of(q));
+  if (q.size() != 1) {
+    // Equal elements are no sign where the exact ones are about equal too.
+    bool is_level = q.value(0) != 0;
+    for (Index i = 0; i < q.size() && is_level; ++i)
+      is_level =
+          q.value(i) == q.value(0) && 8 * std::abs(q.exact(i) - q.exact(0)) < std::abs(q.exact(0));
+    return is_level ? "" : layout::find_unwritten_part(mismatches_of(q));
+  }
+  // Where the terms cancel, a sum that was computed can be zero too.
+  return q.value(0) == 0 && 1024 * std::abs(q.exact(0)) > q.magnitude(0)
+             ? "it is 0, so it was probably never written"
+             : "";
 }
 
 std::string find_first_nan(const Inquiry& q) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "miniapp/judge/operations.hpp"
+
 namespace miniapp::judge {
 namespace {
 
@@ -13,62 +15,13 @@ struct Uncertain {
   double error;
 };
 
-double operate(Operation operation, double top, double operand, double other) {
-  switch (operation) {
-    case Operation::add:
-      return top + operand;
-    case Operation::subtract:
-      return top - operand;
-    case Operation::subtract_reversed:
-      return operand - top;
-    case Operation::multiply:
-      return top * operand;
-    case Operation::divide:
-      return top / operand;
-    case Operation::divide_reversed:
-      return operand / top;
-    case Operation::min:
-      return std::min(top, operand);
-    case Operation::max:
-      return std::max(top, operand);
-    case Operation::fma:
-      return operand * other + top;
-    case Operation::pow:
-      return std::pow(operand, top);
-    case Operation::square:
-      return top * top;
-    case Operation::negate:
-      return -top;
-    case Operation::abs:
-      return std::abs(top);
-    case Operation::sqrt:
-      return std::sqrt(top);
-    case Operation::exp:
-      return std::exp(top);
-    case Operation::log:
-      return std::log(top);
-    case Operation::sin:
-      return std::sin(top);
-    case Operation::cos:
-      return std::cos(top);
-    case Operation::tan:
-      return std::tan(top);
-    case Operation::atan:
-      return std::atan(top);
-    case Operation::tanh:
-      return std::tanh(top);
-    default:
-      return operand;
-  }
-}
-
 /// Each input's error is carried through by a finite difference, wide enough to rise above the
 /// rounding of doubles. The operation then adds its own: 4 ulps for a library's function.
 Uncertain propagate(Operation operation, std::array<Uncertain, 3> in, Format format) {
   const auto with_step = [&](std::size_t moved, double step) {
     std::array<double, 3> at{in[0].value, in[1].value, in[2].value};
     at[moved] += step;
-    return operate(operation, at[0], at[1], at[2]);
+    return with_function(operation, [&](auto f) { return f(at[0], at[1], at[2]); });
   };
   Uncertain out{with_step(0, 0), 0};
   for (std::size_t i = 0; i < in.size(); ++i) {

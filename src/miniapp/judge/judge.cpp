@@ -7,17 +7,13 @@
 #include <fmt/format.h>
 
 #include "miniapp/judge/causes.hpp"
-#include "miniapp/model/record.hpp"
+#include "miniapp/judge/honest.hpp"
+#include "miniapp/judge/precision.hpp"
 
 namespace miniapp::judge {
 namespace {
 
 constexpr std::size_t most_listed = 5;
-constexpr const char* verdict_meanings[] = {
-    "It is the exact result, as nearly as its digits can say.",
-    "Another order of additions explains the difference.",
-    "It is within the worst-case bound, but far past what rounding does in practice.",
-    "No order of additions, with or without fused multiply-adds, can give it."};
 
 void list_worst(const Inquiry& q, JudgedResult& ruling) {
   using Ranked = std::tuple<Verdict, double, Index>;
@@ -25,12 +21,11 @@ void list_worst(const Inquiry& q, JudgedResult& ruling) {
   Index unproven = 0;
   Index overflowed = 0;
   for (Index i = 0; i < q.size(); ++i) {
-    const Verdict verdict = q.verdicts[static_cast<std::size_t>(i)];
+    const Verdict verdict = q.verdict(i);
     if (verdict == Verdict::correctly_rounded) continue;
-    const Assessment found = q.scales.assess(i, i);
+    const Assessment found = q.scales.assess(i);
     overflowed += found.outcome == Assessment::Outcome::overflowed ? 1 : 0;
-    unproven +=
-        verdict != Verdict::wrong && found.limit >= std::abs(q.evidence.exact.value(i)) ? 1 : 0;
+    unproven += verdict != Verdict::wrong && found.limit >= std::abs(q.exact(i)) ? 1 : 0;
     const Ranked ranked{verdict, std::isinf(found.error) ? found.error : found.error / found.limit,
                         -i};
     worst.insert(std::upper_bound(worst.begin(), worst.end(), ranked, std::greater<>()), ranked);
@@ -38,9 +33,9 @@ void list_worst(const Inquiry& q, JudgedResult& ruling) {
   }
   for (const auto& [verdict, share, negated] : worst) {
     const Index i = -negated;
-    const double exact = q.evidence.exact.value(i);
+    const double exact = q.exact(i);
     ruling.worst.push_back({coordinates_of(i, q.evidence.problem.result_shape()), q.value(i), exact,
-                            q.scales.assess(i, i).error / q.claim.format.ulp(exact), share});
+                            q.scales.assess(i).error / q.scales.format().ulp(exact), share});
   }
   const auto how_many = [&](Index count) {
     return q.size() == 1 ? std::string() : fmt::format(" for {} of {} elements", count, q.size());
@@ -53,90 +48,94 @@ void list_worst(const Inquiry& q, JudgedResult& ruling) {
                              ", so Inf or NaN is not proof of a bug");
 }
 
-void find_causes(const Inquiry& q, JudgedResult& ruling) {
-  if (ruling.verdict == Verdict::correctly_rounded) return;
-  if (ruling.verdict != Verdict::wrong) {
-    if (const std::string naive = find_naive_loop(q); !naive.empty()) {
-      // An honest order gives it, however far off it is.
-      ruling.verdict = Verdict::within_rounding;
-      ruling.counts[1] += std::exchange(ruling.counts[2], 0);
-      ruling.causes.push_back(naive);
-    }
+/// Rounded operands can hide inside the usual error of a long sum. Many elements together still
+/// show them, so this asks for far stronger evidence than naming the cause of a failure does.
+std::string find_hidden_fault(Inquiry& q) {
+  constexpr std::size_t least_sample = 4;
+  Lineup lineup(q, 1e-6);
+  if (lineup.sample().size() < least_sample) return {};
+  consider_rounded_operands(lineup);
+  std::string fault = lineup.best();
+  if (!fault.empty())
+    std::replace(q.verdicts.begin(), q.verdicts.end(), Verdict::within_rounding,
+                 Verdict::suspicious);
+  return fault;
+}
+
+std::string find_fault_of_method(const Inquiry& q) {
+  Lineup lineup(q, 1e-2);
+  for (const auto consider :
+       {consider_layouts, consider_rounded_operands, consider_other_lost_digits, consider_rules,
+        consider_lost_terms, consider_factors})
+    consider(lineup);
+  return lineup.best();
+}
+
+void explain_failure(const Inquiry& q, JudgedResult& ruling) {
+  std::string cause = find_permutation(q);
+  const NarrowerFormat narrower = cause.empty() ? find_narrower_format(q) : NarrowerFormat{};
+  const std::string name = format_name(narrower.digits);
+  if (narrower.is_evident) {
+    cause = fmt::format("it has only {} accuracy: every value is exactly {}", name,
+                        narrower.digits == f32_digits ? "a float" : "one of " + name + "'s");
   }
-  if (ruling.verdict < Verdict::suspicious) return;
-  for (const auto find : {find_permutation, find_operand_layout, find_lost_precision,
-                          find_unwritten_part, find_missing_terms}) {
-    if (const std::string cause = find(q); !cause.empty()) {
-      ruling.causes.push_back(cause);
-      break;
-    }
+  if (cause.empty()) cause = find_fault_of_method(q);
+  if (cause.empty()) cause = find_unwritten_part(q);
+  if (narrower.digits > 0 && (narrower.is_evident || cause.empty())) {
+    ruling.caveats.push_back(fmt::format(
+        "it would pass as {0}; if the program works in {0}, give `precision: {0}` beside it",
+        name));
   }
-  if (const std::string nan = find_first_nan(q); !nan.empty()) ruling.causes.push_back(nan);
+  for (const std::string& found : {cause, find_first_nan(q)}) {
+    if (!found.empty()) ruling.causes.push_back(found);
+  }
+}
+
+Verdict worst_verdict(const Inquiry& q) {
+  return q.size() == 0 ? Verdict::correctly_rounded
+                       : *std::max_element(q.verdicts.begin(), q.verdicts.end());
+}
+
+/// Settles the elements' verdicts, and gives the reasons.
+void examine(Inquiry& q, JudgedResult& ruling) {
+  if (worst_verdict(q) == Verdict::correctly_rounded) return;
+  std::string cause = clear_honest_elements(q);
+  if (fails(worst_verdict(q))) return explain_failure(q, ruling);
+  if (const std::string loop = find_naive_loop(q); !loop.empty()) {
+    cause = loop;
+  } else if (const std::string fault = find_hidden_fault(q); !fault.empty()) {
+    cause = fault;
+  }
+  if (!cause.empty()) ruling.causes.push_back(cause);
 }
 
 }  // namespace
 
-JudgedResult rule(const Evidence& evidence, const Claim& claim) {
-  const Scales scales(evidence, claim);
+JudgedResult Judge::rule(Claim& claim) {
+  const Problem& problem = replays_.evidence().problem;
+  replays_.forget_if_large();
   JudgedResult ruling;
   ruling.label = claim.label;
-  std::vector<Verdict> verdicts;
-  verdicts.reserve(claim.values.size());
-  for (Index i = 0; i < std::ssize(claim.values); ++i) {
-    verdicts.push_back(scales.verdict(i, i));
-    ++ruling.counts[static_cast<std::size_t>(verdicts.back())];
-    ruling.verdict = std::max(ruling.verdict, verdicts.back());
-  }
-  const Inquiry inquiry{evidence, claim, scales, verdicts};
+  if (const std::string note = settle_format(claim, replays_, deck_states_precision_);
+      !note.empty())
+    ruling.caveats.push_back(note);
+  Inquiry inquiry(replays_, claim);
+  examine(inquiry, ruling);
+  ruling.verdict = worst_verdict(inquiry);
+  for (const Verdict verdict : inquiry.verdicts) ++ruling.counts[static_cast<std::size_t>(verdict)];
   list_worst(inquiry, ruling);
-  find_causes(inquiry, ruling);
-  if (const Shape shape = evidence.problem.result_shape();
-      claim.shape != without_unit_axes(shape)) {
+  if (const Shape shape = problem.result_shape(); claim.shape != without_unit_axes(shape)) {
     ruling.caveats.push_back(
         fmt::format("it is {} and the result is {}, so its values were taken in row-major order",
                     to_string(claim.shape), to_string(shape)));
   }
-  if (evidence.problem.integral) {
+  if (problem.integral) {
     ruling.caveats.push_back(
         fmt::format("the bound allows {:.2g} for computing the points and the integrand "
                     "differently; that part is an estimate",
-                    scales.integrand_allowance()));
+                    replays_.allowance(claim.digits)));
   }
   return ruling;
-}
-
-std::string to_text(const JudgedResult& ruling, const Claim& claim, const Problem& problem) {
-  const auto verdict = static_cast<std::size_t>(ruling.verdict);
-  std::string text = fmt::format("Verdict on {}: {}\n  {}\n", claim.label, verdict_names[verdict],
-                                 verdict_meanings[verdict]);
-  if (claim.values.size() > 1) {
-    std::vector<std::string> parts;
-    for (std::size_t v = 0; v < ruling.counts.size(); ++v) {
-      if (ruling.counts[v] > 0)
-        parts.push_back(fmt::format("{} {}", ruling.counts[v], verdict_names[v]));
-    }
-    text += fmt::format("  Elements: {}.\n", listed(parts));
-  }
-  for (const std::string& cause : ruling.causes)
-    text += fmt::format("  {}: {}.\n",
-                        ruling.verdict >= Verdict::suspicious ? "Likely cause" : "Cause", cause);
-  for (const std::string& caveat : ruling.caveats) text += "  Note: " + caveat + ".\n";
-  if (ruling.worst.empty()) return text;
-  const bool has_coordinates = !ruling.worst[0].at.empty();
-  const auto row = [&](const std::string& at, const std::string& value, const std::string& exact,
-                       const std::string& ulps, const std::string& share) {
-    text += fmt::format("  {:<{}}{:<25} {:<25} {:>9} {:>15}\n", at, has_coordinates ? 22 : 0, value,
-                        exact, ulps, share);
-  };
-  row(has_coordinates ? "at (counting from 0)" : "", "value", "exact", "ulps", "share of bound");
-  for (const Finding& f : ruling.worst) {
-    const bool is_binary_f32 =
-        claim.half_units.empty() && claim.format.unit >= Format::of(Precision::f32).unit;
-    row(coordinates_text(f.at), shortest(f.value, is_binary_f32),
-        shortest(f.exact, problem.precision == Precision::f32), fmt::format("{:.4g}", f.ulps),
-        fmt::format("{:.3g}", f.share));
-  }
-  return text;
 }
 
 }  // namespace miniapp::judge

@@ -59,7 +59,9 @@ std::string describe_part(const Mismatches& array, const InPart& in_part) {
     return fmt::format(
         "is {}, so it was probably never written, as when a launch or a loop is too small",
         shortest(first));
-  return 10 * bad >= 9 * size ? "is wrong, as when a launch or a loop is too small" : "";
+  // A few bad elements may be the last by chance.
+  return size >= 4 && 10 * bad >= 9 * size ? "is wrong, as when a launch or a loop is too small"
+                                           : "";
 }
 
 std::string find_row_major_tail(const Mismatches& array) {

@@ -1,80 +1,128 @@
 #include "miniapp/judge/scales.hpp"
 
-#include "miniapp/judge/integrand_allowance.hpp"
+#include <algorithm>
 
 namespace miniapp::judge {
 namespace {
 
 /// Any order of additions, with or without fused multiply-adds.
-Tolerance any_order(const Evidence& evidence, Format format) {
+samesum::ErrorBound any_order(const Evidence& evidence, Format format) {
   const Problem& problem = evidence.problem;
   const auto n = static_cast<double>(problem.terms());
   const bool products = has_products(problem.kernel);
   samesum::ErrorBound bound{n * format.unit, 0, products ? n * format.smallest : 0};
-  Extremes extremes = evidence.extremes;
   if (format.unit > Format::of(problem.precision).unit && problem.operands() > 0) {
     // The other program also had to round the operands, and some may have underflowed or
     // overflowed.
     const double growth = 1 + 3 * format.unit;
+    const double a = evidence.of_a.largest;
+    const double b = evidence.of_b.largest;
     bound = {bound.of_magnitude * growth + 3 * format.unit, 0,
              bound.absolute + (1 + bound.of_magnitude) * n * format.smallest *
-                                  (products ? growth * (extremes[0] + extremes[1]) + 1 : 1)};
-    if (std::max(extremes[0], extremes[1]) > format.largest)
+                                  (products ? growth * (a + b) + 1 : 1)};
+    if (std::max(a, b) > format.largest)
       bound.of_magnitude = std::numeric_limits<double>::infinity();
   }
-  return {problem, format, bound, extremes, true};
+  return bound;
+}
+
+/// Multiples of the grain are values of the format up to this size, if the operands are in range.
+double exact_up_to(const Evidence& evidence, Format format) {
+  const bool in_range =
+      std::min({evidence.of_a.grain, evidence.of_b.grain, evidence.grain()}) >= format.smallest &&
+      std::max(evidence.of_a.largest, evidence.of_b.largest) <= format.largest;
+  return in_range ? std::min(evidence.grain() / format.unit, format.largest) : -1;
 }
 
 }  // namespace
 
-Scales::Scales(const Evidence& evidence, const Claim& claim)
+Scales::Scales(const Evidence& evidence, const Claim& claim, int digits, double integrand_allowance)
     : evidence_(evidence),
       claim_(claim),
-      tolerance_(any_order(evidence, claim.format)),
-      integrand_allowance_(evidence.problem.integral
-                               ? judge::integrand_allowance(evidence.problem, claim.format)
-                               : 0) {}
+      format_(Format::with_digits(digits)),
+      n_(static_cast<double>(evidence.problem.terms())),
+      any_order_(any_order(evidence, format_)),
+      tolerance_(evidence.problem, format_, any_order_,
+                 {evidence.of_a.largest, evidence.of_b.largest}, true),
+      integrand_allowance_(integrand_allowance),
+      exact_up_to_(exact_up_to(evidence, format_)) {}
 
-double Scales::printing_slack(Index place) const {
-  const double half_unit =
-      claim_.half_units.empty() ? 0 : claim_.half_units[static_cast<std::size_t>(place)];
+double Scales::printing_slack(Index i) const {
+  const double half_unit = claim_.half_unit(i);
   // Reading the decimal rounded it once more.
-  return half_unit > 0 ? half_unit + samesum::ulp<double>(value(place)) / 2 : 0;
+  return half_unit > 0 ? half_unit + samesum::ulp<double>(claim_.value(i)) / 2 : 0;
 }
 
-Assessment Scales::assess(Index place, Index index) const {
-  return tolerance_.assess(value(place), evidence_.exact.value(index),
-                           evidence_.magnitude.value(index),
-                           printing_slack(place) + integrand_allowance_);
+/// The bound for terms that mostly have one sign, where no partial sum is much larger than the
+/// result. `most` is at least the sum of the terms' magnitudes.
+double Scales::limit_from_value(Index i, double most) const {
+  const double exact = evidence_.exact.value(i);
+  const double exact_ulp = Format::of(evidence_.problem.precision).ulp(exact);
+  const double u = format_.unit;
+  const double in_terms = any_order_.absolute + integrand_allowance_;
+  const bool has_both_signs = evidence_.of_a.has_both_signs || evidence_.of_b.has_both_signs;
+  const double opposed = has_both_signs ? (most - std::abs(exact) + exact_ulp) / 2 + in_terms : 0;
+  const double largest_partial = (exact < 0 ? -claim_.value(i) : claim_.value(i)) +
+                                 printing_slack(i) + 2 * (1 + n_ * u) * opposed * (1 + 16 * u);
+  return n_ * u * std::max(largest_partial, 0.0) * (1 + 16 * u) + 16 * u * most + in_terms +
+         exact_ulp + printing_slack(i);
 }
 
-bool Scales::is_same(Index place, double expected) const {
-  const double claimed = value(place);
+Assessment Scales::assess(Index i) const {
+  const double magnitude = evidence_.magnitude.value(i);
+  Assessment found = tolerance_.assess(claim_.value(i), evidence_.exact.value(i), magnitude,
+                                       printing_slack(i) + integrand_allowance_);
+  if (!std::isfinite(found.error) || !std::isfinite(found.limit)) return found;
+  const double most = tolerance_.at_most(magnitude);
+  found.limit =
+      most <= exact_up_to_ ? printing_slack(i) : std::min(found.limit, limit_from_value(i, most));
+  if (found.error > found.limit) found.outcome = Assessment::Outcome::beyond;
+  return found;
+}
+
+bool Scales::is_same(Index i, double expected) const {
+  const double claimed = claim_.value(i);
   if (!std::isfinite(expected) || !std::isfinite(claimed))
     return claimed == expected || (std::isnan(claimed) && std::isnan(expected));
   const double distance = std::abs(claimed - expected);
-  return distance == 0 || distance <= printing_slack(place) ||
-         distance < claim_.format.ulp(std::min(std::abs(expected), std::abs(claimed))) / 2;
+  return distance == 0 || distance <= printing_slack(i) ||
+         distance < format_.ulp(std::min(std::abs(expected), std::abs(claimed))) / 2;
 }
 
-double Scales::usual_error(Index place, double expected, double magnitude, double unit) const {
-  const auto n = static_cast<double>(evidence_.problem.terms());
-  const double random_walk = 4 * std::max(unit, claim_.format.unit) *
-                             (std::sqrt(n) * std::abs(expected) + 2 * std::abs(magnitude));
-  return random_walk + n * claim_.format.smallest + printing_slack(place) + integrand_allowance_;
+double Scales::resolution(Index i) const {
+  return std::max({printing_slack(i), format_.ulp(claim_.value(i)) / 2, evidence_.grain() / 2,
+                   format_.smallest});
 }
 
-bool Scales::is_near(Index place, double expected, double magnitude, double unit) const {
-  return is_same(place, expected) ||
-         std::abs(value(place) - expected) <= usual_error(place, expected, magnitude, unit);
+double Scales::slack(Index i) const {
+  // The allowance takes every rounding at its worst, four times over.
+  return any_order_.absolute + format_.smallest + printing_slack(i) + integrand_allowance_ / 8;
 }
 
-Verdict Scales::verdict(Index place, Index index) const {
-  const double exact = evidence_.exact.value(index);
-  if (is_same(place, exact)) return Verdict::correctly_rounded;
-  if (assess(place, index).outcome == Assessment::Outcome::beyond) return Verdict::wrong;
-  const bool is_usual =
-      std::isfinite(value(place)) && is_near(place, exact, evidence_.magnitude.value(index));
+double Scales::random_error(double sum, double magnitude, double spread) const {
+  const double u = format_.unit;
+  // Long before errors reach a share of the magnitude, they stop being random.
+  return std::min(1.5 * u * std::sqrt(n_) * std::abs(sum) + u * spread,
+                  std::abs(magnitude) * (0x1p-7 + 4 * u));
+}
+
+double Scales::usual_error(Index i, double sum, double magnitude) const {
+  return random_error(sum, magnitude, 2 * std::abs(magnitude)) + slack(i);
+}
+
+double Scales::usual_error(Index i, const Tally& tally) const {
+  const double spread = 3 * std::sqrt(n_) * tally.norm;
+  return std::max(random_error(tally.sum, tally.magnitude, spread), 5 * tally.loop_noise) +
+         slack(i);
+}
+
+Verdict Scales::first_verdict(Index i) const {
+  const double exact = evidence_.exact.value(i);
+  if (is_same(i, exact)) return Verdict::correctly_rounded;
+  const Assessment found = assess(i);
+  if (found.outcome == Assessment::Outcome::beyond) return Verdict::wrong;
+  const bool is_usual = std::isfinite(found.error) &&
+                        found.error <= usual_error(i, exact, evidence_.magnitude.value(i));
   return is_usual ? Verdict::within_rounding : Verdict::suspicious;
 }
 

@@ -1,39 +1,50 @@
 #pragma once
-// The distances from the exact result at which a claim's verdict changes.
+// The distances from the exact result at which a claim's verdict changes. docs/judging.md derives
+// them.
 
 #include "miniapp/judge/evidence.hpp"
+#include "miniapp/judge/orders.hpp"
 #include "miniapp/model/verdict.hpp"
 
 namespace miniapp::judge {
 
 class Scales {
  public:
-  Scales(const Evidence& evidence, const Claim& claim);
+  /// For the claim as a result in the format of so many digits.
+  Scales(const Evidence& evidence, const Claim& claim, int digits, double integrand_allowance);
 
-  /// Of the claim's element `place`, if it were meant for output `index`.
-  [[nodiscard]] Verdict verdict(Index place, Index index) const;
-  [[nodiscard]] Assessment assess(Index place, Index index) const;
+  [[nodiscard]] const Format& format() const { return format_; }
 
-  /// Whether the element is `expected`, give or take the rounding that happens in practice.
-  [[nodiscard]] bool is_near(Index place, double expected, double magnitude, double unit = 0) const;
-  /// Whether the element is `expected`, to every bit or every printed digit.
-  [[nodiscard]] bool is_same(Index place, double expected) const;
-  /// What is_near allows.
-  [[nodiscard]] double usual_error(Index place, double expected, double magnitude,
-                                   double unit = 0) const;
+  /// From the exact result and the magnitude alone. A closer look may clear a suspicious element.
+  [[nodiscard]] Verdict first_verdict(Index i) const;
+  /// Against the least of the rigorous bounds.
+  [[nodiscard]] Assessment assess(Index i) const;
 
-  [[nodiscard]] double integrand_allowance() const { return integrand_allowance_; }
+  /// Whether element i is `expected`, to every bit or every printed digit.
+  [[nodiscard]] bool is_same(Index i, double expected) const;
+  /// The least distance from element i that means anything.
+  [[nodiscard]] double resolution(Index i) const;
+
+  /// How far roundings of random sign may take element i from a sum, whatever its terms are.
+  [[nodiscard]] double usual_error(Index i, double sum, double magnitude) const;
+  /// The same for known terms, which may allow more.
+  [[nodiscard]] double usual_error(Index i, const Tally& tally) const;
 
  private:
-  [[nodiscard]] double value(Index place) const {
-    return claim_.values[static_cast<std::size_t>(place)];
-  }
-  [[nodiscard]] double printing_slack(Index place) const;
+  [[nodiscard]] double printing_slack(Index i) const;
+  /// `spread` is the size of the partial sums' wandering, times the root of their number.
+  [[nodiscard]] double random_error(double sum, double magnitude, double spread) const;
+  [[nodiscard]] double slack(Index i) const;
+  [[nodiscard]] double limit_from_value(Index i, double most) const;
 
   const Evidence& evidence_;
   const Claim& claim_;
+  Format format_;
+  double n_;
+  samesum::ErrorBound any_order_;
   Tolerance tolerance_;
   double integrand_allowance_;
+  double exact_up_to_;  // Up to this magnitude, no operation in any order rounds.
 };
 
 }  // namespace miniapp::judge

@@ -46,12 +46,17 @@ class Tolerance {
   /// For a result that must be the reference.
   static Tolerance none(const Problem& problem);
 
+  /// At least the true sum of the terms' magnitudes, from the computed one.
+  [[nodiscard]] double at_most(double magnitude) const {
+    return std::abs(magnitude) * inflation_ + lost_;
+  }
+
   /// `magnitude` is the problem run in pairwise mode on its terms' magnitudes. `slack` is added to
   /// the limit.
   [[nodiscard]] Assessment assess(double value, double exact, double magnitude,
                                   double slack = 0) const {
     using Outcome = Assessment::Outcome;
-    const double most = std::abs(magnitude) * inflation_ + lost_;
+    const double most = at_most(magnitude);
     const double half_ulp = reference_.ulp(exact) / 2;
     const double limit = bound_(most, std::abs(exact) + half_ulp) + half_ulp + slack;
     if (std::isfinite(value) && std::isfinite(exact)) {
@@ -70,8 +75,8 @@ class Tolerance {
   Format reference_;
   samesum::ErrorBound bound_;
   bool may_overflow_;
-  double inflation_;  // With lost_, takes a computed magnitude to at least the true one.
-  double lost_;
+  double inflation_;
+  double lost_;              // to underflow
   double overflow_at_;       // the least magnitude at which a partial sum can overflow
   double finite_magnitude_;  // at least that of the finite terms
 };

@@ -1,0 +1,47 @@
+#pragma once
+// Tries faults against sampled elements of a claim, and keeps those that fit too well for chance.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "miniapp/judge/inquiry.hpp"
+
+namespace miniapp::judge {
+
+struct Fault {
+  /// Of the faults of one kind, only the best is named.
+  std::string kind;
+  std::string text;
+  /// How many faults as simple as this one might have fitted in its place.
+  double rivals = 1;
+};
+
+class Lineup {
+ public:
+  /// The sample is the worst element and others. A fault is named if an unrelated error would fit
+  /// it as well with at most `most_chance`.
+  Lineup(const Inquiry& q, double most_chance);
+
+  [[nodiscard]] const Inquiry& inquiry() const { return q_; }
+  [[nodiscard]] const std::vector<Index>& sample() const { return sample_; }
+  [[nodiscard]] Index worst() const { return sample_[0]; }
+  [[nodiscard]] double most_chance() const { return most_chance_; }
+
+  /// `predict` gives what an element would be under the fault.
+  void consider(const Fault& fault, const std::function<Tally(Index)>& predict);
+  void consider(const Fault& fault, const Method& method) {
+    consider(fault, [&](Index i) { return q_.replays.tally(i, method); });
+  }
+
+  /// The best fit, and those of other kinds that are as good. Empty if nothing fits.
+  [[nodiscard]] std::string best() const;
+
+ private:
+  const Inquiry& q_;
+  double most_chance_;
+  std::vector<Index> sample_;
+  std::vector<std::pair<double, Fault>> fits_;  // with the logarithm of each one's chance
+};
+
+}  // namespace miniapp::judge
