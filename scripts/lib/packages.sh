@@ -45,7 +45,7 @@ install_packages() {
 
 program_packages=(g++ cmake ninja-build pkg-config xz-utils openmpi-bin libopenmpi-dev
   libhdf5-openmpi-dev libopenblas-openmp-dev libyaml-cpp-dev libcli11-dev libfmt-dev
-  librandom123-dev libmatio-dev zlib1g-dev)
+  librandom123-dev libmatio-dev zlib1g-dev libzip-dev liblzf-dev)
 test_packages=(libgtest-dev libbenchmark-dev libmpfr-dev python3-h5py python3-pytest python3-scipy
   procps strace)
 

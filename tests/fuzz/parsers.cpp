@@ -8,8 +8,10 @@
 
 #include "miniapp/arrays/formats.hpp"
 #include "miniapp/arrays/load.hpp"
+#include "miniapp/arrays/matlab.hpp"
 #include "miniapp/arrays/matlab_elements.hpp"
 #include "miniapp/deck/deck.hpp"
+#include "miniapp/deck/file_keys.hpp"
 #include "miniapp/formula/parser.hpp"
 #include "miniapp/h5/handle.hpp"
 
@@ -30,10 +32,17 @@ std::string file_holding(const std::string& bytes) {
 }
 
 /// The input starts at the header's mark of byte order. matio would supply the shape.
-void parse_matlab_elements(const std::string& bytes) {
-  const arrays::MatlabElements elements(
+arrays::MatlabElements matlab_elements(const std::string& bytes) {
+  return arrays::MatlabElements(
       std::make_shared<const arrays::InputFile>(file_holding(std::string(126, ' ') + bytes)));
-  read_start(*elements.values_of(0, {2, 3}));
+}
+
+/// The text's first line is a deck's keys for it, and the rest is the table.
+void parse_table_with_keys(const std::string& text) {
+  const std::size_t end = std::min(text.find('\n'), text.size());
+  const deck::Fields keys = deck::Value::parse(text.substr(0, end), "keys")
+                                .fields({"columns", "skip", "separator", "decimal"});
+  read_start(*arrays::parse_text(text.substr(end), deck::request_of(keys, text.size() % 2 == 0)));
 }
 
 void parse(char kind, const std::string& text) {
@@ -41,7 +50,10 @@ void parse(char kind, const std::string& text) {
   if (kind == 't') read_start(*arrays::parse_text(text, request));
   if (kind == 'm') read_start(*arrays::parse_matrix_market(text, request));
   if (kind == 'n') read_start(*arrays::open({file_holding("\x93NUMPY" + text)}));
-  if (kind == 'e') parse_matlab_elements(text);
+  if (kind == 'k') parse_table_with_keys(text);
+  if (kind == 'e') read_start(*matlab_elements(text).values_of({0}, {2, 3}));
+  if (kind == 's') read_start(*matlab_elements(text).sparse_values_of({0, 1}, {2, 3}));
+  if (kind == '4') read_start(*arrays::open_matlab4({file_holding(text)}));
   if (kind == 'f') formula::parse(text);
   // A deck that names a file would open whatever the fuzzer spelt.
   if (kind == 'd' && lower_case(text).find("file") == std::string::npos &&

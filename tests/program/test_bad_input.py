@@ -31,6 +31,11 @@ REFUSALS = [
     ("kernel: sum | n: -1", "'-1' is not a whole number from 0"),
     ("kernel: sum | n: 1.5", "not a whole number"),
     ("kernel: sum | n: 1,000", "has a comma"),
+    ("kernel: sum | n: [1,000]", "'1,000' may be one number, or several"),
+    ("kernel: sum | n: [1,500, 2,500]", "'1,500' may be one number, or several"),
+    ("kernel: sum | a: {values: [1,5, 2]}", "'1,5' may be one number, or several"),
+    ("kernel: sum | a: {values: [1 -2]}", "'1 -2' may be several numbers, or a formula"),
+    ("kernel: sum | a: {file: a.h5, missing: nan}", "unknown treatment 'nan'"),
     ("kernel: sum | n: 1e30", "not a whole number from 0 to 2^53"),
     ("kernel: sum", "needs the size `n`"),
     ("kernel: sum | n: 1 | k: 2", "deck.yaml:3: k: sum does not use this key; it is for gemm"),
@@ -92,6 +97,20 @@ def test_bad_decks(bench: Bench, text: str, cause: str) -> None:
 )
 def test_bad_options(bench: Bench, words: list[str], cause: str) -> None:
     assert cause in bench.refusal("kernel: sum | n: 1", *words)
+
+
+def test_what_only_resembles_a_bad_number(bench: Bench) -> None:
+    totals = {"[0.5+100]": 100.5, "[1.5-100]": -98.5, "[1 - 2, 2 * -3]": -7, "['1 -2']": -1}
+    totals |= {"[1,2,30]": 33, "[[1,0], [0,1]]": 2, "[1,2,3, 4]": 10, "[1.5,0.5, 1d1]": 12}
+    operands = ", ".join(f"{{values: {values}}}" for values in totals)
+    cases = bench.cases(f"kernel: sum | a: [{operands}]")
+    assert [case["result"] for case in cases] == list(totals.values())
+
+
+def test_a_deck_may_hold_a_million_values_and_no_more(bench: Bench) -> None:
+    rows = f"&row {[1] * 1000}" + ", *row" * 999
+    assert bench.result(f"kernel: sum | a: {{values: [{rows}]}}") == 10**6
+    assert "at most 1000000" in bench.refusal(f"kernel: sum | a: {{values: [{rows}, *row]}}")
 
 
 def test_bad_commands(bench: Bench) -> None:

@@ -1,5 +1,6 @@
 """Operands from binary files, Matrix Market, and the public files with known answers."""
 
+import gzip
 import os
 import struct
 import zlib
@@ -23,6 +24,14 @@ def write_hdf5(path: Path, array: Any, **options: Any) -> None:
         file.create_dataset("group/a", data=array, **options)
 
 
+def gzipped(write: Writer) -> Writer:
+    def write_and_pack(path: Path, array: Any) -> None:
+        write(path.with_suffix(""), array)
+        path.write_bytes(gzip.compress(path.with_suffix("").read_bytes()))
+
+    return write_and_pack
+
+
 WRITERS: dict[str, Writer] = {
     "a.h5": write_hdf5,
     "chunked.h5": lambda p, a: write_hdf5(p, a.astype(">i2"), chunks=(2, 3), compression="gzip"),
@@ -36,6 +45,12 @@ WRITERS: dict[str, Writer] = {
     "ascii.mat": np.savetxt,
     "array.mtx": scipy.io.mmwrite,
     "coordinate.mtx": lambda p, a: scipy.io.mmwrite(p, scipy.sparse.coo_matrix(a)),
+    "sparse4.mat": lambda p, a: scipy.io.savemat(p, {"a": scipy.sparse.csr_matrix(a)}, format="4"),
+    "struct.mat": lambda p, a: scipy.io.savemat(p, {"s": {"note": "text", "t": {"a": a}}}),
+    "a.npz": np.savez,
+    "compressed.npz": np.savez_compressed,
+    "a.mtx.gz": gzipped(scipy.io.mmwrite),
+    "a.h5.gz": gzipped(write_hdf5),
 }
 
 
@@ -141,6 +156,80 @@ def test_a_conversion_that_changes_values_is_announced(bench: Bench) -> None:
     assert "changed" not in bench.output("kernel: sum | a: {values: [0.5]} | precision: f32")
 
 
+def test_fields_of_structs_and_members_of_archives(bench: Bench) -> None:
+    problem = {"title": "text", "A": scipy.sparse.csc_matrix(MATRIX), "aux": {"b": [1, 2.5]}}
+    scipy.io.savemat(bench.folder / "a.mat", {"Problem": problem}, do_compression=True)
+    np.savez(bench.folder / "a.npz", A=MATRIX, b=[1, 2.5])
+    operands = "[{file: a.mat, name: [Problem.A, Problem.aux.b]}, {file: a.npz, name: [A, b]}]"
+    assert [case["result"] for case in bench.cases(f"kernel: sum | a: {operands}")] == [
+        280,
+        3.5,
+    ] * 2
+    message = bench.refusal("kernel: sum | a: {file: a.mat, name: Problem}")
+    assert "'Problem.A' and 'Problem.aux.b'" in message
+    assert "'A' and 'b'" in bench.refusal("kernel: sum | a: {file: a.npz}")
+    assert "for text tables" in bench.refusal("kernel: sum | a: {file: a.npz, name: A, skip: 1}")
+
+
+def test_an_archive_is_checked_and_leaves_nothing_behind(bench: Bench) -> None:
+    (bench.folder / "a.gz").write_bytes(gzip.compress(b"1.5\n2.5\n", compresslevel=0))
+    np.savez(bench.folder / "a.npz", np.frombuffer(b"1.5\n2.5\n", "u1"))
+    scratch = bench.folder / "scratch"
+    scratch.mkdir()
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    for name in ("a.gz", "a.npz"):
+        deck = bench.deck(f"kernel: sum | a: {{file: {name}}}")
+        bench.run(deck, "--force", env=environment)
+        path = bench.folder / name
+        path.write_bytes(path.read_bytes().replace(b"2.5", b"3.5"))
+        assert "damaged" in bench.run(deck, "--force", status=2, env=environment).stderr
+    assert not list(scratch.glob("miniapp*"))
+
+
+def test_a_format_that_is_not_read_is_named(bench: Bench) -> None:
+    with scipy.io.netcdf_file(bench.folder / "a.nc", "w") as file:
+        file.createDimension("x", 1)
+    assert "`nccopy -k nc4" in bench.refusal("kernel: sum | a: {file: a.nc}")
+
+
+@pytest.mark.parametrize("name", ["a.h5", "fortran.npy", "v6.mat"])
+def test_transpose_swaps_the_axes_of_each_matrix(bench: Bench, name: str) -> None:
+    batch = np.random.default_rng(4).integers(-9, 9, (3, 4, 5)).astype(float)
+    WRITERS[name](bench.folder / name, batch.transpose(1, 2, 0) if "mat" in name else batch)
+    np.save(bench.folder / "x.npy", batch[:, :, 0])
+    deck = f"kernel: matvec | a: {{file: {name}, transpose: true}} | b: {{file: x.npy}}"
+    assert np.array_equal(
+        bench.result(deck, ranks=2), np.einsum("bji,bj->bi", batch, batch[:, :, 0])
+    )
+
+
+def test_long_doubles_of_either_machine(bench: Bench) -> None:
+    values = [1, 2.5, 0, -1 / 3, 1e-300]
+
+    def encoded(x: float, is_x87: bool) -> bytes:
+        fraction, exponent = np.frexp(abs(x))
+        top = (x < 0) << 15 | (int(exponent) + 16382 if x else 0)
+        bits = int(fraction * 2**53)
+        # x87's padding holds whatever was there before.
+        word = (
+            (0x7FFD1234 << 80 | top << 64 | bits << 11)
+            if is_x87
+            else top << 112 | bits % 2**52 << 60
+        )
+        return word.to_bytes(16, "little")
+
+    files = []
+    for count in (2, len(values)):
+        for is_x87 in (False, True):
+            files.append(f"{count}{is_x87}.npy")
+            with (bench.folder / files[-1]).open("wb") as file:
+                header = {"descr": "<f16", "fortran_order": False, "shape": (count, 1)}
+                np.lib.format.write_array_header_1_0(file, header)
+                file.write(b"".join(encoded(x, is_x87) for x in values[:count]))
+    cases = bench.cases(f"kernel: matvec | a: {{file: {files}}} | b: ones")
+    assert [case["result"].tolist() for case in cases] == [values[:2]] * 2 + [values] * 2
+
+
 def test_paths_are_relative_to_the_deck(bench: Bench) -> None:
     (bench.folder / "sub").mkdir()
     np.save(bench.folder / "sub/a.npy", MATRIX)
@@ -156,11 +245,31 @@ def test_skew_symmetry(bench: Bench) -> None:
     assert read_back(bench, "a.mtx", 3).tolist() == [[0, -1, -2], [1, 0, -3], [2, 3, 0]]
 
 
+def test_repeated_entries_add_as_in_scipy(bench: Bench) -> None:
+    rng = np.random.default_rng(5)
+    entries = zip(rng.integers(3, 5, 40), rng.integers(1, 4, 40), rng.normal(size=40), strict=True)
+    lines = "".join(f"{i} {j} {float(x)!r}\n" for i, j, x in entries)
+    for symmetry in ("general", "symmetric"):
+        (bench.folder / "a.mtx").write_text(f"{BANNER}coordinate real {symmetry}\n4 4 40\n{lines}")
+        expected = scipy.io.mmread(bench.folder / "a.mtx").toarray()
+        assert np.array_equal(read_back(bench, "a.mtx", 4), expected)
+    assert "of those additions rounded" in bench.output("kernel: sum | a: {file: a.mtx}")
+
+
+def test_vectors(bench: Bench) -> None:
+    (bench.folder / "a.mtx").write_text("%%MatrixMarket vector array real general\n3\n1\n0\n4\n")
+    (bench.folder / "b.mtx").write_text(
+        "%%MatrixMarket vector coordinate real general\n3 2\n3 4\n1 1\n"
+    )
+    cases = bench.cases("kernel: dot | a: {file: [a.mtx, b.mtx]} | b: {values: [1, 10, 100]}")
+    assert [case["result"] for case in cases] == [401, 401]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("coordinate real general\n2 2 1\n3 1 5\n", "a.mtx:3:1: '3' is not an integer from 1 to 2"),
-        ("coordinate real general\n2 2 2\n1 1 5\n1 1 6\n", "given twice"),
+        ("coordinate real symmetric\n2 2 2\n2 1 5\n1 2 5\n", "along with its mirror image"),
         ("coordinate real general\n2 2 1\n1 1 5\n2 2 6\n", "only 1 entries"),
         ("coordinate real general\n9 9 1000000000000\n1 1 5\n", "truncated"),
         ("array real general\n9000000000 9000000000\n1\n", "no file can hold"),

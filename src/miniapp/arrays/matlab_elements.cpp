@@ -5,9 +5,10 @@
 #include <cstring>
 #include <new>
 
+#include <matio.h>
 #include <zlib.h>
 
-#include "miniapp/model/errors.hpp"
+#include "miniapp/arrays/matlab.hpp"
 #include "miniapp/model/names.hpp"
 
 namespace miniapp::arrays {
@@ -15,11 +16,10 @@ namespace {
 
 constexpr Index header_bytes = 128;
 constexpr Index tag_bytes = 8;
+// An array's parts start with its flags, extents and name. A struct's go on with its fields' names.
+constexpr std::size_t first_value_part = 3;
+constexpr std::size_t first_field_part = 5;
 constexpr Index best_compression = 1100;  // zlib's
-
-[[noreturn]] void refuse(const std::string& cause) {
-  throw InputError("this MATLAB file is truncated or damaged: " + cause);
-}
 
 /// Up to `most` bytes of a zlib stream. Some versions of MATLAB leave out the stream's end.
 ByteSource inflated(std::vector<Bytef>& packed, Index most) {
@@ -34,16 +34,14 @@ ByteSource inflated(std::vector<Bytef>& packed, Index most) {
   const auto size = static_cast<Index>(stream.total_out);
   const std::string cause = stream.msg != nullptr ? stream.msg : zError(status);
   inflateEnd(&stream);
-  if (status != Z_OK && status != Z_STREAM_END) refuse("in its compressed data, " + cause);
+  if (status != Z_OK && status != Z_STREAM_END) refuse_matlab("in its compressed data, " + cause);
   return [plain, size](Index offset, Index bytes, void* to) {
-    if (offset + bytes > size) refuse("its compressed data ends early");
+    if (offset + bytes > size) refuse_matlab("its compressed data ends early");
     std::memcpy(to, plain.get() + offset, static_cast<std::size_t>(bytes));
   };
 }
 
-}  // namespace
-
-hid_t type_of(matio_types type) {
+hid_t stored_type(Index type) {
   switch (type) {
     case MAT_T_DOUBLE:
       return H5T_NATIVE_DOUBLE;
@@ -70,6 +68,8 @@ hid_t type_of(matio_types type) {
   }
 }
 
+}  // namespace
+
 MatlabElements::MatlabElements(const std::shared_ptr<const InputFile>& file)
     : file_(bytes_of(file)) {
   char order = 0;
@@ -93,7 +93,7 @@ MatlabElements::Element MatlabElements::element_at(const ByteSource& source, Ind
 }
 
 MatlabElements::Contents MatlabElements::contents_of(std::size_t variable) const {
-  if (variable >= variables_.size()) refuse("the lengths of its variables do not add up");
+  if (variable >= variables_.size()) refuse_matlab("the lengths of its variables do not add up");
   const Element& stored = variables_[variable];
   if (stored.type != MAT_T_COMPRESSED) return {file_, stored};
   std::vector<Bytef> packed(static_cast<std::size_t>(stored.bytes));
@@ -104,28 +104,55 @@ MatlabElements::Contents MatlabElements::contents_of(std::size_t variable) const
           matrix};
 }
 
-void MatlabElements::require_intact(std::size_t variable) const {
-  static_cast<void>(contents_of(variable));
+MatlabElements::Contents MatlabElements::contents_of(const Route& route) const {
+  Contents contents = contents_of(route[0]);
+  for (std::size_t depth = 1; depth < route.size(); ++depth)
+    contents.matrix = part_of(contents, first_field_part + route[depth]);
+  return contents;
 }
 
-std::shared_ptr<Array> MatlabElements::values_of(std::size_t variable, const Shape& shape) const {
-  const auto [source, matrix] = contents_of(variable);
-  // The values follow the flags, the extents and the name, each padded to a tag's length.
+MatlabElements::Element MatlabElements::part_of(const Contents& contents,
+                                                std::size_t number) const {
+  const auto& [source, matrix] = contents;
   Element part = element_at(source, matrix.offset);
-  for (int skipped = 0; skipped < 3; ++skipped) {
+  for (std::size_t skipped = 0; skipped < number; ++skipped) {
+    // Each part is padded to a tag's length.
     const Index padding = (matrix.offset - part.end()) & (tag_bytes - 1);
     part = element_at(source, part.end() + padding);
   }
-  const h5::Handle type(
-      H5Tcopy(type_of(static_cast<matio_types>(std::min<Index>(part.type, MAT_T_MATRIX)))));
+  part.bytes = std::clamp<Index>(matrix.end() - part.offset, 0, part.bytes);
+  return part;
+}
+
+std::shared_ptr<Array> MatlabElements::numbers_in(const Contents& contents,
+                                                  const Element& part) const {
+  const h5::Handle type(H5Tcopy(stored_type(part.type)));
   h5::check(H5Tset_order(type, is_little_endian_ ? H5T_ORDER_LE : H5T_ORDER_BE));
-  const auto width = static_cast<Index>(H5Tget_size(type));
-  const Index held = std::clamp<Index>(matrix.end() - part.offset, 0, part.bytes) / width;
-  if (held < size_of(shape))
-    refuse("the array is " + to_string(shape) + ", and holds " + counted(held, "value"));
   char last = 0;
-  source(part.offset + size_of(shape) * width - 1, 1, &last);
-  return packed_array(shape, type, source, part.offset);
+  contents.source(part.end() - 1, 1, &last);
+  return packed_array({part.bytes / static_cast<Index>(H5Tget_size(type))}, type, contents.source,
+                      part.offset);
+}
+
+std::shared_ptr<Array> MatlabElements::values_of(const Route& route, const Shape& shape) const {
+  const Contents contents = contents_of(route);
+  auto array = numbers_in(contents, part_of(contents, first_value_part));
+  if (array->shape[0] < size_of(shape))
+    refuse_matlab("the array is " + to_string(shape) + ", and holds " +
+                  counted(array->shape[0], "value"));
+  array->shape = shape;
+  return array;
+}
+
+std::shared_ptr<Array> MatlabElements::sparse_values_of(const Route& route,
+                                                        const Shape& shape) const {
+  const Contents contents = contents_of(route);
+  const auto rows = numbers_in(contents, part_of(contents, first_value_part));
+  const auto starts = numbers_in(contents, part_of(contents, first_value_part + 1));
+  Element values = part_of(contents, first_value_part + 2);
+  // MATLAB tags the bytes of a logical matrix as doubles.
+  if (values.type == MAT_T_DOUBLE && values.bytes == rows->shape[0]) values.type = MAT_T_UINT8;
+  return from_sparse_columns(shape, *starts, *rows, *numbers_in(contents, values));
 }
 
 }  // namespace miniapp::arrays

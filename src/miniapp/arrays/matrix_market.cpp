@@ -6,6 +6,7 @@
 
 #include "miniapp/arrays/lines.hpp"
 #include "miniapp/arrays/number.hpp"
+#include "miniapp/arrays/printed_digits.hpp"
 #include "miniapp/arrays/storage.hpp"
 #include "miniapp/model/names.hpp"
 
@@ -13,6 +14,7 @@ namespace miniapp::arrays {
 namespace {
 
 struct Banner {
+  bool is_vector;
   bool is_dense;
   bool is_pattern;
   int mirror;  // the sign of the triangle that is not stored, or zero if all is stored
@@ -34,29 +36,58 @@ Banner parse_banner(std::string_view text) {
                     "the banner must give array or coordinate; real, integer or pattern; and "
                     "general, symmetric or skew-symmetric");
   }
-  return {says("array"), says("pattern"), says("skew") ? -1 : is_mirrored ? 1 : 0};
+  if (says("vector") && is_mirrored) throw TextError(1, 1, "a vector cannot be symmetric");
+  return {says("vector"), says("array"), says("pattern"), says("skew") ? -1 : is_mirrored ? 1 : 0};
+}
+
+/// An entry that is stored along with its image may be meant once, or twice.
+void add_mirror_images(std::vector<Entry>& entries, Index rows, int sign) {
+  std::vector<Index> above_diagonal;
+  std::vector<Entry> images;
+  images.reserve(entries.size());
+  for (const Entry& entry : entries) {
+    const Index image = entry.index % rows * rows + entry.index / rows;
+    if (image != entry.index) images.push_back({image, sign * entry.value});
+    if (image < entry.index) above_diagonal.push_back(entry.index);
+  }
+  std::sort(above_diagonal.begin(), above_diagonal.end());
+  for (const Entry& image : images) {
+    if (!std::binary_search(above_diagonal.begin(), above_diagonal.end(), image.index)) continue;
+    throw InputError(
+        fmt::format("the entry in row {}, column {} (counting from 1, as the file does) is given "
+                    "along with its "
+                    "mirror image; if the file holds both triangles, its banner must say general",
+                    image.index % rows + 1, image.index / rows + 1));
+  }
+  entries.insert(entries.end(), images.begin(), images.end());
 }
 
 class Reader {
  public:
-  Reader(std::string_view text, bool is_judged)
-      : banner_(parse_banner(text)), lines_(text), is_judged_(is_judged) {}
+  Reader(std::string_view text, const Request& request)
+      : banner_(parse_banner(text)),
+        axes_(banner_.is_vector ? 1 : 2),
+        lines_(text),
+        is_judged_(request.is_judged),
+        digits_(is_judged_) {}
 
   std::shared_ptr<Array> read() {
-    if (!next_row(banner_.is_dense ? 2 : 3))
+    if (!next_row(banner_.is_dense ? axes_ : axes_ + 1))
       throw InputError("the file is truncated: it has no sizes");
-    shape_ = {integer(0, 0, Index{1} << 53), integer(1, 0, Index{1} << 53)};
+    shape_ = {integer(0, 0, Index{1} << 53), banner_.is_vector ? 1 : integer(1, 0, Index{1} << 53)};
     const Index size = checked_size(shape_);
     if (banner_.mirror != 0 && shape_[0] != shape_[1])
       lines_.fail(fields_[0].data(), "a symmetric matrix must be square");
     const Index stored = banner_.mirror == 0 ? size : (size + banner_.mirror * shape_[0]) / 2;
-    const Index expected = banner_.is_dense ? stored : integer(2, 0, Index{1} << 53);
+    const Index expected = banner_.is_dense ? stored : integer(axes_, 0, Index{1} << 53);
     // The header may lie, but an entry takes at least two bytes.
-    entries_.reserve(std::min(static_cast<std::size_t>(expected),
-                              static_cast<std::size_t>(lines_.bytes_left() / 2)));
+    entries_.reserve(std::min(static_cast<std::size_t>(expected), lines_.rest().size() / 2));
     row_ = banner_.mirror < 0 ? 1 : 0;
     for (Index count = 0; count < expected; ++count) {
-      if (!next_row(banner_.is_dense ? 1 : banner_.is_pattern ? 2 : 3, count + 1 < expected)) {
+      if (!next_row(banner_.is_dense     ? 1
+                    : banner_.is_pattern ? axes_
+                                         : axes_ + 1,
+                    count + 1 < expected)) {
         throw InputError(fmt::format(
             "the file is truncated: its header calls for {} entries, and it ends at line {}",
             expected, lines_.number()));
@@ -66,15 +97,23 @@ class Reader {
     if (lines_.next())
       lines_.fail(lines_.line().data(),
                   fmt::format("the header calls for only {} entries", expected));
-    auto array = finish(std::move(entries_));
-    if (is_judged_) array->half_units = finish(std::move(half_units_));
+    std::shared_ptr<Array> half_units;
+    if (is_judged_) {
+      std::vector<Entry> entries = entries_;
+      const std::vector<double> halves = digits_.half_units();
+      for (std::size_t i = 0; i < entries.size(); ++i) entries[i].value = halves[i];
+      half_units = finish(std::move(entries), 1);
+    }
+    auto array = finish(std::move(entries_), banner_.mirror);
+    array->half_units = half_units;
+    digits_.note_rounding(*array);
     return array;
   }
 
  private:
   /// A last line is not parsed if more should follow, since it may be cut short too.
   bool next_row(std::size_t count, bool more_follow = false) {
-    if (!lines_.next() || (more_follow && lines_.bytes_left() == 0)) return false;
+    if (!lines_.next() || (more_follow && lines_.rest().empty())) return false;
     lines_.split(' ', fields_);
     if (fields_.size() != count)
       lines_.fail(lines_.line().data(),
@@ -96,60 +135,44 @@ class Reader {
   void read_entry() {
     if (!banner_.is_dense) {
       row_ = integer(0, 1, shape_[0]) - 1;
-      column_ = integer(1, 1, shape_[1]) - 1;
+      column_ = banner_.is_vector ? 0 : integer(1, 1, shape_[1]) - 1;
     }
     const std::optional<double> value = banner_.is_pattern ? 1 : parse_number(fields_.back());
     if (!value)
       lines_.fail(fields_.back().data(),
                   in_quotes(fields_.back()) + " is not a number that a double can hold");
-    add(entries_, *value, banner_.mirror);
-    if (is_judged_) add(half_units_, banner_.is_pattern ? 0 : half_unit_of(fields_.back()), 1);
+    entries_.push_back({column_ * shape_[0] + row_, *value});
+    digits_.add(banner_.is_pattern ? "" : fields_.back(), *value);
     if (banner_.is_dense && ++row_ == shape_[0]) {
       ++column_;
       row_ = banner_.mirror == 0 ? 0 : column_ + (banner_.mirror < 0 ? 1 : 0);
     }
   }
 
-  void add(std::vector<Entry>& entries, double value, int sign) const {
-    entries.push_back({column_ * shape_[0] + row_, value});
-    if (banner_.mirror != 0 && row_ != column_)
-      entries.push_back({row_ * shape_[0] + column_, sign * value});
-  }
-
-  /// Programs differ on whether a repeated entry adds or replaces, and adding would itself round.
-  [[nodiscard]] std::shared_ptr<Array> finish(std::vector<Entry> entries) const {
-    const auto is_before = [](const Entry& a, const Entry& b) { return a.index < b.index; };
-    if (!std::is_sorted(entries.begin(), entries.end(), is_before))
-      std::sort(entries.begin(), entries.end(), is_before);
-    const auto twice =
-        std::adjacent_find(entries.begin(), entries.end(),
-                           [](const Entry& a, const Entry& b) { return a.index == b.index; });
-    if (twice != entries.end()) {
-      throw InputError(fmt::format(
-          "the entry in row {}, column {} (counting from 1, as the file does) is given twice{}",
-          twice->index % shape_[0] + 1, twice->index / shape_[0] + 1,
-          banner_.mirror != 0 ? ", or along with its mirror image" : ""));
-    }
-    auto array = sparse_array(shape_, std::move(entries));
+  /// Adds the triangle that is not stored, with this sign.
+  [[nodiscard]] std::shared_ptr<Array> finish(std::vector<Entry> entries, int sign) const {
+    if (banner_.mirror != 0) add_mirror_images(entries, shape_[0], sign);
+    auto array = sparse_array(banner_.is_vector ? Shape{shape_[0]} : shape_, std::move(entries));
     array->column_major = true;
     return array;
   }
 
   Banner banner_;
+  std::size_t axes_;
   Lines lines_;
   bool is_judged_;
-  std::vector<std::string_view> fields_;
+  PrintedDigits digits_;
+  Fields fields_;
   Shape shape_;
   Index row_ = 0;
   Index column_ = 0;
   std::vector<Entry> entries_;
-  std::vector<Entry> half_units_;
 };
 
 }  // namespace
 
 std::shared_ptr<Array> parse_matrix_market(std::string_view text, const Request& request) {
-  return Reader(text, request.is_judged).read();
+  return Reader(text, request).read();
 }
 
 }  // namespace miniapp::arrays

@@ -1,8 +1,10 @@
 #include "miniapp/arrays/storage.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
-#include <limits>
+
+#include "miniapp/model/names.hpp"
 
 namespace miniapp::arrays {
 namespace {
@@ -72,6 +74,80 @@ class SparseArray final : public Array {
   std::vector<Entry> entries_;
 };
 
+class TransposedArray final : public Array {
+ public:
+  explicit TransposedArray(std::shared_ptr<const Array> array) : array_(std::move(array)) {
+    label = array_->label;
+    shape = array_->shape;
+    holder = array_->holder;
+    digits = array_->digits;
+    batch_last = array_->batch_last;
+    notes = array_->notes;
+    source_files = array_->source_files;
+    const std::size_t rank = shape.size();
+    const std::size_t first = batch_last ? 0 : rank - 2;
+    std::swap(shape[first], shape[first + 1]);
+    // A matrix is its transpose in the other order, with nothing moved.
+    column_major = array_->column_major != (rank == 2);
+    axis_ = array_->column_major ? rank - 2 - first : first;
+  }
+
+  void read(const Box& box, void* values) const override {
+    if (shape.size() == 2) return array_->read(box, values);
+    Box stored = box;
+    std::swap(stored.first[axis_], stored.first[axis_ + 1]);
+    std::swap(stored.count[axis_], stored.count[axis_ + 1]);
+    const std::size_t width = H5Tget_size(type_of(holder));
+    std::vector<char> bytes(static_cast<std::size_t>(size_of(box.count)) * width);
+    array_->read(stored, bytes.data());
+    const auto rows = static_cast<std::size_t>(box.count[axis_]);
+    const auto columns = static_cast<std::size_t>(box.count[axis_ + 1]);
+    const std::size_t run =
+        static_cast<std::size_t>(row_major_strides(box.count)[axis_ + 1]) * width;
+    auto* to = static_cast<char*>(values);
+    for (std::size_t matrix = 0; matrix < bytes.size(); matrix += rows * columns * run) {
+      for (std::size_t i = 0; i < rows; ++i) {
+        for (std::size_t j = 0; j < columns; ++j)
+          to = std::copy_n(&bytes[matrix + (j * rows + i) * run], run, to);
+      }
+    }
+  }
+
+ private:
+  std::shared_ptr<const Array> array_;
+  std::size_t axis_;  // the first of the two stored axes that are swapped
+};
+
+struct Repeats {
+  Index added = 0;
+  Index rounded = 0;
+};
+
+/// Sorts the entries, and leaves one for each index.
+Repeats add_repeats(std::vector<Entry>& entries) {
+  const auto is_before = [](const Entry& a, const Entry& b) { return a.index < b.index; };
+  if (!std::is_sorted(entries.begin(), entries.end(), is_before))
+    std::stable_sort(entries.begin(), entries.end(), is_before);
+  Repeats repeats;
+  std::size_t kept = 0;
+  for (const Entry entry : entries) {
+    if (kept == 0 || entries[kept - 1].index != entry.index) {
+      entries[kept++] = entry;
+      continue;
+    }
+    double& total = entries[kept - 1].value;
+    const double sum = total + entry.value;
+    // Taking the larger term from the sum is exact, so it gives the other only if nothing was lost.
+    if (std::islessgreater(sum - total, entry.value) ||
+        std::islessgreater(sum - entry.value, total))
+      ++repeats.rounded;
+    total = sum;
+    ++repeats.added;
+  }
+  entries.resize(kept);
+  return repeats;
+}
+
 }  // namespace
 
 void describe_type(Array& array, hid_t type) {
@@ -115,9 +191,23 @@ std::shared_ptr<Array> array_of(Shape shape, std::vector<double> values) {
 }
 
 std::shared_ptr<Array> sparse_array(Shape shape, std::vector<Entry> entries) {
+  const Repeats repeats = add_repeats(entries);
   auto array = std::make_shared<SparseArray>(std::move(entries));
   array->shape = std::move(shape);
+  if (repeats.added > 0) {
+    array->notes.push_back(
+        "added " + counted(repeats.added, "repeated value") + " in the file's order" +
+        (repeats.rounded > 0
+             ? "; " + std::to_string(repeats.rounded) + " of those additions rounded"
+             : ""));
+  }
   return array;
+}
+
+std::shared_ptr<Array> transposed(const std::shared_ptr<const Array>& array) {
+  auto swapped = std::make_shared<TransposedArray>(array);
+  if (array->half_units) swapped->half_units = transposed(array->half_units);
+  return swapped;
 }
 
 }  // namespace miniapp::arrays

@@ -31,7 +31,10 @@ struct Entry {
   double value;
 };
 
-/// Zeros, but for the entries, which are sorted and distinct.
+/// Zeros, but for the entries. Those with one index add up, with a note.
 std::shared_ptr<Array> sparse_array(Shape shape, std::vector<Entry> entries);
+
+/// An array of two axes or more, with the axes of its matrices swapped.
+std::shared_ptr<Array> transposed(const std::shared_ptr<const Array>& array);
 
 }  // namespace miniapp::arrays

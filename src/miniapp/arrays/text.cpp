@@ -1,60 +1,54 @@
-// A table of numbers as delimited text.
-
-#include <utility>
+// Text is a table, unless it is in Octave's own format. That is a table only if it holds one dense
+// matrix: the numbers of any other type are indices, extents or limits.
 
 #include <fmt/format.h>
 
-#include "miniapp/arrays/dialect.hpp"
+#include "miniapp/arrays/lines.hpp"
 #include "miniapp/arrays/number.hpp"
-#include "miniapp/arrays/storage.hpp"
-#include "miniapp/model/names.hpp"
 
 namespace miniapp::arrays {
+namespace {
+
+struct OctaveMatrix {
+  std::string name;
+  std::optional<double> rows;
+};
+
+std::optional<OctaveMatrix> find_octave_matrix(std::string_view text) {
+  constexpr std::string_view dense[] = {"matrix", "scalar", "float matrix", "float scalar", "bool"};
+  if (text.find("# name: ") == std::string_view::npos) return std::nullopt;
+  std::optional<OctaveMatrix> matrix;
+  std::string_view above;
+  for (Lines lines(text); lines.step(); above = trimmed(lines.line())) {
+    const std::string_view line = trimmed(lines.line());
+    const bool starts_variable = above.starts_with("# name: ") && line.starts_with("# type: ");
+    if (starts_variable ? matrix || std::ranges::count(dense, line.substr(8)) == 0
+                        : matrix && line.starts_with("# ndims: ")) {
+      lines.fail(line.data(),
+                 "Octave's text format is read only if it holds one dense matrix of floats; write "
+                 "the file with `save -v7`");
+    }
+    if (starts_variable) matrix = {std::string(above.substr(8)), std::nullopt};
+    if (matrix && line.starts_with("# rows: ")) matrix->rows = parse_number(line.substr(8));
+  }
+  return matrix;
+}
+
+}  // namespace
 
 std::shared_ptr<Array> parse_text(std::string_view text, const Request& request) {
-  auto [lines, dialect] = find_table(text, request.decimal);
-  const Index first_line = lines.number();
-  std::vector<double> values;
-  std::vector<double> half_units;
-  std::vector<std::string_view> fields;
-  std::size_t columns = 0;
-  Index rows = 0;
-  Index gaps = 0;
-  Index last_line = first_line - 1;
-  do {
-    lines.split(dialect.separator, fields);
-    // A separator may end each row, and a spreadsheet writes an empty row as separators alone.
-    const char* const row_end = lines.line().data() + lines.line().size();
-    while (!fields.empty() && fields.back().empty()) fields.pop_back();
-    if (fields.empty()) continue;
-    if (rows++ == 0) {
-      columns = fields.size();
-      values.reserve(columns * (text.size() / (lines.line().size() + 1) * 9 / 8 + 1));
-    }
-    for (const std::string_view field : fields) {
-      const std::optional<double> value = parse_number(field, dialect.decimal_mark);
-      if (!value)
-        lines.fail(field.data(),
-                   field.empty() ? "a value is missing"
-                                 : in_quotes(field) + " is not a number that a double can hold");
-      values.push_back(*value);
-      if (request.is_judged) half_units.push_back(half_unit_of(field));
-    }
-    if (fields.size() != columns) {
-      lines.fail(fields.size() > columns ? fields[columns].data() : row_end,
-                 fmt::format("this row has {} values, and line {} has {}", fields.size(),
-                             first_line, columns));
-    }
-    gaps += lines.number() - std::exchange(last_line, lines.number()) - 1;
-  } while (lines.next());
-
-  const Shape shape{rows, static_cast<Index>(columns)};
-  auto array = array_of(shape, std::move(values));
-  if (request.is_judged) array->half_units = array_of(shape, std::move(half_units));
-  if (first_line > 1)
-    array->notes.push_back("skipped " + counted(first_line - 1, "line") + " above the data");
-  if (gaps > 0)
-    array->notes.push_back("skipped " + counted(gaps, "empty or comment line") + " among the data");
+  const std::optional<OctaveMatrix> matrix = find_octave_matrix(text);
+  if (!matrix) return parse_table(text, request);
+  Request plain = request;
+  plain.name.reset();
+  plain.table.separator = ' ';
+  auto array = parse_table(text, plain);
+  if (request.name) array->label = choose_array(request.name, {matrix->name});
+  if (matrix->rows && *matrix->rows != static_cast<double>(array->shape[0])) {
+    throw InputError(
+        fmt::format("the file is truncated: its header calls for {} rows, and it has {}",
+                    *matrix->rows, array->shape[0]));
+  }
   return array;
 }
 

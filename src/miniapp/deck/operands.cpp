@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "miniapp/arrays/number.hpp"
-#include "miniapp/arrays/open.hpp"
+#include "miniapp/arrays/printed_digits.hpp"
 #include "miniapp/arrays/storage.hpp"
+#include "miniapp/deck/file_keys.hpp"
 #include "miniapp/kernels/kernels.hpp"
 #include "miniapp/model/record.hpp"
 #include "miniapp/patterns/info.hpp"
@@ -15,8 +15,18 @@
 namespace miniapp::deck {
 namespace {
 
-std::vector<std::string> operand_keys() {
-  std::vector<std::string> keys{"pattern", "file", "name", "decimal", "values"};
+std::vector<std::string> file_keys(bool is_judged) {
+  std::vector<std::string> keys{"file",    "name", "transpose", "missing",
+                                "columns", "skip", "separator", "decimal"};
+  if (is_judged) keys.emplace_back("precision");
+  return keys;
+}
+
+std::vector<std::string> item_keys(bool is_judged) {
+  std::vector<std::string> keys = file_keys(is_judged);
+  keys.emplace_back("values");
+  if (is_judged) return keys;
+  keys.emplace_back("pattern");
   for (const patterns::Info& info : patterns::all()) {
     if (info.parameter.name != nullptr) keys.emplace_back(info.parameter.name);
   }
@@ -69,14 +79,17 @@ std::vector<Operand> from_patterns(const Fields& fields) {
 /// Nested lists of numbers, which must form a box.
 class Literal {
  public:
-  Literal(const Value& value, bool is_judged) : is_judged_(is_judged) { read(value, 0); }
+  Literal(const Value& value, bool is_judged) : is_judged_(is_judged), digits_(is_judged) {
+    read(value, 0);
+  }
 
   std::shared_ptr<const Array> finish(const std::string& label,
                                       std::optional<int> stated_digits = {}) {
     auto array = arrays::array_of(shape_, std::move(values_));
-    if (is_judged_) array->half_units = arrays::array_of(shape_, std::move(half_units_));
+    if (is_judged_) array->half_units = arrays::array_of(shape_, digits_.half_units());
     array->label = label;
     array->stated_digits = stated_digits;
+    digits_.note_rounding(*array);
     return array;
   }
 
@@ -86,19 +99,16 @@ class Literal {
   static constexpr std::size_t most_axes = 8;
 
   void read(const Value& value, std::size_t axis) {
-    if (++visited_ > most_items || axis > most_axes)
+    const std::vector<Value> items = value.is_list() ? value.items() : std::vector<Value>{};
+    if ((items.empty() && ++leaves_ > most_items) || axis > most_axes)
       value.fail(fmt::format("a deck may hold at most {} values on {} axes; use a file", most_items,
                              most_axes));
     if (!value.is_list()) {
       if (axis != shape_.size()) value.fail("expected a list here, as in the rows before");
       values_.push_back(value.number());
-      // A formula has no printed digits, and stands for its value.
-      if (is_judged_)
-        half_units_.push_back(
-            arrays::parse_number(value.text()) ? arrays::half_unit_of(value.text()) : 0);
+      digits_.add(value.literal(), values_.back());
       return;
     }
-    const std::vector<Value> items = value.items();
     if (axis == shape_.size()) {
       if (!values_.empty()) value.fail("expected a number here, as in the items before");
       shape_.resize(axis + 1, std::ssize(items));
@@ -110,32 +120,11 @@ class Literal {
   }
 
   bool is_judged_;
-  Index visited_ = 0;
+  arrays::PrintedDigits digits_;
+  Index leaves_ = 0;
   Shape shape_;
   std::vector<double> values_;
-  std::vector<double> half_units_;
 };
-
-arrays::DecimalMark decimal_mark(const Value* value) {
-  if (value == nullptr) return arrays::DecimalMark::detect;
-  const std::string word = lower_case(value->text());
-  if (word != "point" && word != "comma")
-    value->fail(unknown_name("decimal mark", value->text(), {"point", "comma"}));
-  return word == "point" ? arrays::DecimalMark::point : arrays::DecimalMark::comma;
-}
-
-/// The significand digits of a judged result's `precision`, which may be narrower than a kernel's.
-std::optional<int> stated_digits(const Fields& fields) {
-  const Value* const value = find(fields, "precision");
-  if (value == nullptr) return std::nullopt;
-  const std::string word = lower_case(value->text());
-  if (word == "f16" || word == "half" || word == "float16") return 11;
-  if (word == "bf16" || word == "bfloat16") return 8;
-  const std::optional<Precision> precision = find_name<Precision>(word);
-  if (!precision)
-    value->fail(unknown_name("precision", value->text(), {"f16", "bf16", "f32", "f64"}));
-  return *precision == Precision::f32 ? 24 : 53;
-}
 
 }  // namespace
 
@@ -150,9 +139,15 @@ std::string parameter_complaint(const Pattern& pattern, Precision precision) {
                      least, most, precision == Precision::f32 ? " in f32" : "", shortest(x));
 }
 
+std::shared_ptr<const Array> OperandReader::listed_in_deck(std::shared_ptr<const Array> array) {
+  for (const std::string& source : array->source_files) deck_.input_files.push_back(source);
+  for (const std::string& note : array->notes) deck_.notes.push_back(array->label + ": " + note);
+  return array;
+}
+
 std::vector<Operand> OperandReader::from_files(const Fields& fields, bool is_judged) {
-  allow_only(fields, {"file", "name", "decimal", "precision"}, "a file");
-  const std::optional<int> digits = stated_digits(fields);
+  allow_only(fields, file_keys(is_judged), "a file");
+  arrays::Request request = request_of(fields, is_judged);
   std::vector<std::optional<std::string>> names;
   if (const Value* name = find(fields, "name")) {
     for (const Value& item : name->sweep()) names.emplace_back(item.text());
@@ -166,18 +161,10 @@ std::vector<Operand> OperandReader::from_files(const Fields& fields, bool is_jud
   for (const Value& file : files) {
     const std::string path = std::filesystem::path(deck_.path).parent_path() / file.text();
     for (const auto& name : names) {
-      const arrays::Request request{path, name, decimal_mark(find(fields, "decimal")), is_judged};
-      auto& array =
-          opened_[fmt::format("{}\n{}\n{}{}{}", path, name.value_or(""),
-                              static_cast<int>(request.decimal), is_judged, digits.value_or(0))];
-      if (!array) {
-        const std::shared_ptr<Array> opened = file.within([&] { return arrays::open(request); });
-        opened->stated_digits = digits;
-        array = opened;
-        for (const std::string& source : array->source_files) deck_.input_files.push_back(source);
-        for (const std::string& note : array->notes)
-          deck_.notes.push_back(array->label + ": " + note);
-      }
+      request.path = path;
+      request.name = name;
+      auto& array = opened_[request];
+      if (!array) array = listed_in_deck(file.within([&] { return arrays::open(request); }));
       operands.push_back(
           {std::filesystem::path(path).filename().string() + array->label.substr(path.size()),
            {},
@@ -190,22 +177,19 @@ std::vector<Operand> OperandReader::from_files(const Fields& fields, bool is_jud
 std::vector<Operand> OperandReader::from_item(const Value& item, bool is_judged) {
   if (item.is_list()) item.fail("a list here is a sweep; for an array, write {values: [...]}");
   if (!item.is_map()) {
-    if (is_judged) return {{"", {}, Literal(item, true).finish(item.text())}};
-    if (arrays::parse_number(item.text()))
+    if (is_judged) return {{"", {}, listed_in_deck(Literal(item, true).finish(item.text()))}};
+    if (!item.literal().empty())
       item.fail("expected a pattern; for numbers, write {values: [...]}");
     return {named_pattern(item)};
   }
-  const Fields fields = item.fields(
-      is_judged ? std::vector<std::string>{"file", "name", "decimal", "values", "precision"}
-                : operand_keys());
+  const Fields fields = item.fields(item_keys(is_judged));
   if (fields.contains("file")) return from_files(fields, is_judged);
   if (fields.contains("pattern")) return from_patterns(fields);
   if (!fields.contains("values"))
     item.fail(is_judged ? "expected `file` or `values`" : "expected `pattern`, `file` or `values`");
   allow_only(fields, {"values", "precision"}, "values");
-  return {{"values",
-           {},
-           Literal(fields.at("values"), is_judged).finish("values", stated_digits(fields))}};
+  Literal literal(fields.at("values"), is_judged);
+  return {{"values", {}, listed_in_deck(literal.finish("values", stated_digits(fields)))}};
 }
 
 std::vector<Operand> OperandReader::operands(const Value& value) {

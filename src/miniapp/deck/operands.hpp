@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "miniapp/arrays/open.hpp"
 #include "miniapp/deck/value.hpp"
 #include "miniapp/model/problem.hpp"
 
@@ -26,9 +27,10 @@ class OperandReader {
  private:
   std::vector<Operand> from_item(const Value& item, bool is_judged);
   std::vector<Operand> from_files(const Fields& fields, bool is_judged);
+  std::shared_ptr<const Array> listed_in_deck(std::shared_ptr<const Array> array);
 
   Deck& deck_;
-  std::map<std::string, std::shared_ptr<const Array>> opened_;
+  std::map<arrays::Request, std::shared_ptr<const Array>> opened_;
 };
 
 /// Why a pattern's parameter does not suit the precision, or nothing.

@@ -92,7 +92,42 @@ std::vector<Value> Value::items() const {
   if (!is_list()) fail("expected a list in [ ]");
   std::vector<Value> values;
   for (const YAML::Node& item : node_) values.push_back(child(item, key_, item));
+  require_no_split_numbers(values);
   return values;
+}
+
+/// YAML splits [1,000] and [1,5, 2,5] at every comma. Their spacing and zeros show what was meant.
+void Value::require_no_split_numbers(const std::vector<Value>& items) {
+  struct Run {
+    const Value* first;
+    std::string text;  // of the items that have only a comma between them
+    bool has_leading_zero = false;
+  };
+  std::vector<Run> runs;
+  int end = -2;
+  for (const Value& item : items) {
+    if (!item.node_.IsScalar()) return;
+    const std::string& text = item.node_.Scalar();
+    const int start = item.node_.Mark().pos;
+    if (start == end + 1) {
+      runs.back().text += "," + text;
+      runs.back().has_leading_zero |=
+          text.size() > 1 && text[0] == '0' && arrays::is_digit(text[1]);
+    } else {
+      runs.push_back({&item, text});
+    }
+    end = start + static_cast<int>(text.size());
+  }
+  if (runs.size() == items.size()) return;
+  const auto is_one_number = [](const Run& run) { return arrays::is_number(run.text); };
+  const bool may_all_be_numbers =
+      runs.size() > 1 && std::all_of(runs.begin(), runs.end(), is_one_number);
+  for (const Run& run : runs) {
+    if (run.has_leading_zero || (may_all_be_numbers && run.text != run.first->text()))
+      run.first->fail(in_quotes(run.text) +
+                      " may be one number, or several. Write one as 1.5, 1e6 or 1_000_000, and put "
+                      "a space after each comma between two");
+  }
 }
 
 std::vector<Value> Value::sweep() const {
@@ -135,13 +170,31 @@ bool Value::boolean() const {
   return value;
 }
 
-double Value::number() const {
+std::string Value::literal() const {
   std::string typed = lower_case(text());
   if (typed.ends_with(".inf") || typed.ends_with(".nan"))
     typed.erase(typed.size() - 4, 1);  // YAML's spelling
   std::erase(typed, '_');
-  if (const std::optional<double> literal = arrays::parse_number(typed)) return *literal;
-  return within([&] { return formula::parse_constant(text()).f64; });
+  // In a text file 0.5+100 is Fortran's 0.5e100. Here it is a sum.
+  const std::size_t sign = typed.find_last_of("+-");
+  const bool is_sum = sign != std::string::npos && sign > 0 && arrays::is_digit(typed[sign - 1]);
+  return !is_sum && arrays::parse_number(typed) ? typed : "";
+}
+
+double Value::number() const {
+  if (const std::optional<double> value = arrays::parse_number(literal())) return *value;
+  const std::string typed = text();
+  // As in MATLAB, a sign that has a space before it and none after starts a number.
+  for (std::size_t at = 2; at + 1 < typed.size() && !is_quoted(); ++at) {
+    if ((typed[at] != '-' && typed[at] != '+') || typed[at - 1] != ' ' || typed[at + 1] == ' ')
+      continue;
+    const char before = typed[typed.find_last_not_of(' ', at - 1)];
+    if (std::string_view("+-*/^(,").find(before) == std::string_view::npos)
+      fail(in_quotes(typed) +
+           " may be several numbers, or a formula. Put commas between numbers, or a space after "
+           "the sign");
+  }
+  return within([&] { return formula::parse_constant(typed).f64; });
 }
 
 Index Value::integer(Index least, Index most) const {

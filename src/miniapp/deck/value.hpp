@@ -32,6 +32,7 @@ class Value {
   [[nodiscard]] bool is_null() const { return node_.IsNull(); }
   [[nodiscard]] bool is_list() const { return node_.IsSequence(); }
   [[nodiscard]] bool is_map() const { return node_.IsMap(); }
+  [[nodiscard]] bool is_quoted() const { return node_.Tag() == "!"; }
 
   [[noreturn]] void fail(const std::string& cause) const;
 
@@ -53,6 +54,8 @@ class Value {
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool boolean() const;
+  /// The text without its underscores if it is a number, and empty if it is anything else.
+  [[nodiscard]] std::string literal() const;
   /// A literal, Inf, NaN, or a constant formula.
   [[nodiscard]] double number() const;
   [[nodiscard]] Index integer(Index least = 0, Index most = largest_size) const;
@@ -71,6 +74,7 @@ class Value {
       : node_(node), source_(std::move(source)), key_(std::move(key)), line_(line) {}
   [[nodiscard]] Value child(const YAML::Node& node, const std::string& key,
                             const YAML::Node& at) const;
+  static void require_no_split_numbers(const std::vector<Value>& items);
 
   YAML::Node node_;
   std::string source_;
