@@ -63,7 +63,7 @@ CommandLine parse_command_line(const std::vector<std::string>& words) {
   CLI::App app("Sums, dot products and matrix products with the same bits everywhere.", "miniapp");
   app.footer(
       "Options that start with --kokkos- go to Kokkos.\nExit status: 0 done; 1 a bound was broken, "
-      "a judged result is wrong, or files disagree;\n"
+      "a judged result is wrong or suspicious,\nor a comparison failed; "
       "2 bad usage or input; 3 failure while running; 128 + signal stopped.");
   app.require_subcommand(0, 1);
   const Attributes build = build_facts();
@@ -88,8 +88,13 @@ CommandLine parse_command_line(const std::vector<std::string>& words) {
   const CLI::Option* const run_csv =
       app.add_option("--csv", csv_help)->expected(0, 1)->type_name("[FILE]");
 
-  CLI::App* const compare = app.add_subcommand("compare", "Check that two result files agree");
-  compare->add_option("files", line.compared, "A.h5 B.h5")->expected(2)->required();
+  CLI::App* const compare =
+      app.add_subcommand("compare", "Compare two result files, or two arrays");
+  compare->add_option("A", line.compare.first, "A result file, or an array as FILE or FILE:NAME")
+      ->required();
+  compare->add_option("B", line.compare.second, "The one to set against it")->required();
+  compare->add_flag("--common", line.compare.common_only,
+                    "Compare only the cases that both hold, even of an unfinished run");
   CLI::App* const report = app.add_subcommand("report", "Make an HTML page from result files");
   report->add_option("files", line.report.files, "Result files")->type_name("FILE.h5");
   report->add_option("-o,--output", line.report.html, "The page")->type_name("REPORT.html");

@@ -14,7 +14,7 @@ struct CommandLine {
   Command command = Command::run;
   std::string text;  // to print: the help, or the version
   RunRequest run;
-  std::vector<std::string> compared;
+  compare::Request compare;
   ReportRequest report;
   std::vector<std::string> kokkos_options;
 };

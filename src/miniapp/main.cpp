@@ -23,8 +23,7 @@ int run(const Group& world, const std::vector<std::string>& words) {
     if (world.is_root()) std::fputs(line.text.c_str(), stdout);
     return status::done;
   }
-  if (line.command == Command::compare)
-    return run_compare(world, line.compared[0], line.compared[1]);
+  if (line.command == Command::compare) return run_compare(world, line.compare);
   if (line.command == Command::report) return run_report(world, line.report);
 
   const Launch launch(world);

@@ -1,6 +1,7 @@
 """Runs miniapp in a scratch folder, as a user would."""
 
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,12 @@ MINIAPP = os.environ.get("MINIAPP", str(ROOT / "build/miniapp"))
 MPIEXEC = os.environ.get("MPIEXEC", "mpiexec")
 REPRODUCIBLE = "[pairwise, kahan, double, exact]"
 
+needs_strace = pytest.mark.skipif(
+    not shutil.which("strace")
+    or subprocess.run(["strace", "true"], capture_output=True, check=False).returncode != 0,
+    reason="needs strace",
+)
+
 Case = dict[str, Any]
 Process = subprocess.CompletedProcess[str]
 
@@ -25,6 +32,11 @@ def read_cases(path: Path) -> list[Case]:
             dict(group.attrs) | {name: data[()] for name, data in group.items()}
             for group in file["cases"].values()
         ]
+
+
+def is_complete(path: Path) -> bool:
+    with h5py.File(path) as file:
+        return bool(file.attrs["complete"])
 
 
 @dataclass

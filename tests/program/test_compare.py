@@ -1,9 +1,11 @@
 """miniapp compare as a gate."""
 
+import re
 import shutil
 
 import h5py
 import numpy as np
+import pytest
 from conftest import ROOT, Bench
 
 DECK = "kernel: [dot, matvec] | m: 3 | n: 200000 | sum: [naive, kahan] | precision: f32"
@@ -14,11 +16,12 @@ def two_runs(bench: Bench, text: str, *changes: str) -> None:
     bench.run("deck.yaml", "-o", "b.h5", *changes, ranks=3)
 
 
-def test_runs_on_different_ranks_and_layouts_agree(bench: Bench) -> None:
+def test_runs_on_different_ranks_and_layouts_pass(bench: Bench) -> None:
     two_runs(bench, DECK, "--set", "layout=left")
     output = bench.run("compare", "a.h5", "b.h5", ranks=2).stdout
     assert output.count("kahan [") == 2 and output.count("time B/A") == 4
     assert "within bounds, up to" in output and "0 different" in output
+    assert "agree" not in output
 
 
 def test_one_changed_bit_fails_with_its_coordinates(bench: Bench) -> None:
@@ -47,12 +50,48 @@ def test_digests_serve_without_stored_values(bench: Bench) -> None:
     assert "DIFFERENT digests" in bench.run("compare", "a.h5", "b.h5", status=1).stdout
 
 
-def test_unpaired_cases_are_listed_and_no_pair_is_a_failure(bench: Bench) -> None:
+def test_unpaired_cases_are_listed_and_fail_unless_excused(bench: Bench) -> None:
     two_runs(bench, "kernel: sum | n: [5, 6]", "--set", "n=[6, 7]")
-    output = bench.run("compare", "a.h5", "b.h5").stdout
+    assert "The common cases agree" in bench.run("compare", "a.h5", "b.h5", "--common").stdout
+    output = bench.run("compare", "a.h5", "b.h5", status=1).stdout
+    assert "agree" not in output and "--common" in output
     assert "only in a.h5: sum of normal, 5" in output and "only in b.h5: sum of normal, 7" in output
     bench.run("deck.yaml", "-o", "c.h5", "--set", "seed=2")
-    assert "No pair" in bench.run("compare", "a.h5", "c.h5", status=1).stdout
+    assert "No pair" in bench.run("compare", "a.h5", "c.h5", "--common", status=1).stdout
+
+
+def test_an_unfinished_run_fails_even_against_itself(bench: Bench) -> None:
+    two_runs(bench, "kernel: sum | n: [5, 6]")
+    assert "The files agree" in bench.run("compare", "a.h5", "b.h5").stdout
+    with h5py.File(bench.folder / "a.h5", "r+") as file:
+        file.attrs["complete"] = 0
+    with h5py.File(bench.folder / "b.h5", "r+") as file:
+        del file["cases/000001"]
+    for name in ("a.h5", "b.h5"):
+        output = bench.run("compare", name, name, status=1).stdout
+        assert "not complete" in output and "agree" not in output
+    bench.run("compare", "a.h5", "b.h5", "--common")
+
+
+@pytest.mark.parametrize("setting", ["store=true", "store=false", "verify=false"])
+def test_baselines_that_are_far_apart_never_agree(bench: Bench, setting: str) -> None:
+    """In f32 each rank's running sum of ones sticks at 2^24."""
+    text = "kernel: integrate | integrand: 1 | interval: [0, 1] | n: 6e7 | precision: f32"
+    bench.deck(text + " | backend: serial | sum: [naive, kahan] | repeats: 1")
+    for ranks in (1, 2):
+        bench.run("deck.yaml", "--set", setting, "-o", f"{ranks}.h5", ranks=ranks)
+    output = bench.run("compare", "1.h5", "2.h5").stdout
+    assert re.search(r"not checked.*\n +0.279\d+ and 0.559", output) and "agree" not in output
+    with h5py.File(bench.folder / "2.h5", "r+") as file:
+        del file["cases/000001"]
+    assert "No pair" in bench.run("compare", "1.h5", "2.h5", "--common", status=1).stdout
+
+
+def test_the_same_bits_do_not_excuse_a_broken_bound(bench: Bench) -> None:
+    bench.output("kernel: sum | n: 9")
+    with h5py.File(bench.folder / "out.h5", "r+") as file:
+        file["cases/000000"].attrs["broke_bound"] = 1
+    assert "1 different" in bench.run("compare", "out.h5", "out.h5", status=1).stdout
 
 
 def test_files_pair_by_their_values(bench: Bench) -> None:

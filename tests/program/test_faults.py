@@ -4,16 +4,13 @@ import itertools
 import os
 import random
 import resource
-import shutil
 import signal
 import subprocess
 import time
-from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
-from conftest import Bench, read_cases
+from conftest import Bench, is_complete, needs_strace, read_cases
 
 # Its last case would run for hours.
 ENDLESS = "kernel: integrate | integrand: sin(x) | interval: [0, 1] | n: [10, 20, 1e13]"
@@ -40,11 +37,6 @@ def start(bench: Bench, text: str, rows: int, ranks: int = 0) -> "subprocess.Pop
 def ranks_of(launcher: "subprocess.Popen[str]") -> list[int]:
     found = subprocess.check_output(["pgrep", "-P", str(launcher.pid), "miniapp"])
     return [int(pid) for pid in found.split()]
-
-
-def is_complete(path: Path) -> bool:
-    with h5py.File(path) as file:
-        return bool(file.attrs["complete"])
 
 
 @pytest.mark.parametrize("ranks", [0, 2])
@@ -88,10 +80,9 @@ def test_a_killed_job_resumes_on_other_ranks(bench: Bench, seed: int) -> None:
     assert np.array_equal(kept[0]["seconds"], resumed[0]["seconds"])
 
 
+@needs_strace
 @pytest.mark.parametrize("call", ["pwrite64", "ftruncate"])
 def test_a_kill_at_any_write_loses_no_finished_case(bench: Bench, call: str) -> None:
-    if not shutil.which("strace") or subprocess.run(["strace", "true"], check=False).returncode:
-        pytest.skip("needs strace")
     expected = bench.cases("kernel: matvec | n: [3, 4] | repeats: 1")
     path = bench.folder / "deck.h5"
     kept_before = 0

@@ -9,6 +9,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import h5py
+import numpy as np
 import pytest
 from conftest import ROOT, Bench, read_cases
 
@@ -34,6 +36,8 @@ def page(tmp_path_factory: pytest.TempPathFactory) -> Path:
     bench = Bench(tmp_path_factory.mktemp("report"))
     (bench.folder / NASTY).write_text("1\n2\n")
     bench.run(bench.deck(f"# </td><script> | kernel: sum | a: {{file: '{NASTY}'}}"), "-o", "0.h5")
+    judged = f"kernel: matvec | n: 2 | judge: [{{file: '{NASTY}'}}]"
+    bench.run(bench.deck(judged), "-o", "judged.h5", status=1)
     bench.run(ROOT / "inputs/accuracy.yaml", "--set", "n=[100, 1000]", "-o", "1.h5")
     bench.run(bench.deck(EXPERIMENT), "-o", "2.h5")
     for ranks in (1, 3):
@@ -44,7 +48,7 @@ def page(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 def test_the_page_has_each_study_and_escapes_text(page: Path) -> None:
     text = page.read_text()
-    assert len(re.findall("<h2>", text)) == 8
+    assert len(re.findall("<h2>", text)) == 9
     assert "<script" not in text and "<img" not in text and "http:" not in text
     assert not re.search(r'd="[^"]*(nan|inf)', text)
     grid = text.split("Digests by back end")[1].split("</table>")[0]
@@ -80,6 +84,36 @@ def test_a_page_shows_only_what_its_files_support_and_replaces_only_a_page(bench
     assert "<svg" not in (bench.folder / "report.html").read_text()
     assert "did not write it" in bench.run("report", "out.h5", "-o", "deck.yaml", status=2).stderr
     bench.run("report", "out.h5", "-o", "out.h5", "--force", status=2)
+
+
+def test_a_failed_port_never_looks_clean(bench: Bench) -> None:
+    def stored() -> list[tuple[str, str]]:
+        with h5py.File(bench.folder / "out.h5") as file:
+            return [(v.attrs["result"], v.attrs["verdict"]) for v in file["verdicts"].values()]
+
+    def shown() -> list[bool]:
+        bench.run("report", "out.h5", "-o", "page.html", "--csv", "cases.csv")
+        rows = list(csv.DictReader(io.StringIO((bench.folder / "cases.csv").read_text())))
+        page = (bench.folder / "page.html").read_text()
+        return [
+            [row["verdict"] for row in rows] == ["wrong", "wrong"],
+            "1 of 2 judged results failed" in page and "never written" in page,
+            "bad.npy is wrong" in bench.run("compare", "out.h5", "out.h5").stdout,
+        ]
+
+    text = "kernel: matvec | n: 8 | sum: [exact, kahan]"
+    right = bench.cases(text)[0]["result"]
+    np.save(bench.folder / "good.npy", right)
+    np.save(bench.folder / "bad.npy", np.pad(right[:4], (0, 4)))
+    bench.output(text + " | judge: [{file: good.npy}, {file: bad.npy}]", ranks=2, status=1)
+    resume = ("deck.yaml", "-o", "out.h5", "--resume")
+    assert all(shown())
+    bench.run(*resume, status=1)
+    assert "bad.npy is wrong" in bench.run(*resume, "--set", "judge=null").stdout
+    assert stored() == [("good.npy", "correctly rounded"), ("bad.npy", "wrong")] and all(shown())
+    np.save(bench.folder / "bad.npy", right)
+    bench.run(*resume)
+    assert [verdict for _, verdict in stored()] == ["correctly rounded"] * 2 and not any(shown())
 
 
 def test_csv_from_runs_and_reports(bench: Bench) -> None:

@@ -1,16 +1,23 @@
 #pragma once
+// docs/comparing.md gives the rules.
 
 #include <string>
 
 namespace miniapp::compare {
 
+struct Request {
+  /// Each is a result file, or an array as FILE or FILE:NAME.
+  std::string first;
+  std::string second;
+  /// Excuses unpaired cases and unfinished runs.
+  bool common_only = false;
+};
+
 struct Comparison {
-  bool agrees;
+  bool passes;
   std::string text;
 };
 
-/// Pairs the cases of two result files by problem and mode. They agree if some pair could be
-/// checked, and no pair differs by more than its mode allows.
-Comparison compare(const std::string& first_path, const std::string& second_path);
+Comparison compare(const Request& request);
 
 }  // namespace miniapp::compare

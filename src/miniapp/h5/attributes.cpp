@@ -3,8 +3,21 @@
 #include <optional>
 #include <variant>
 
+#include "miniapp/model/digest.hpp"
+
 namespace miniapp::h5 {
 namespace {
+
+constexpr const char* checksum_name = "text_checksum";
+
+Index checksum_of_text(const Attributes& attributes) {
+  Digest sum = 0;
+  for (const auto& [name, value] : attributes) {
+    if (const auto* text = std::get_if<std::string>(&value))
+      sum = scramble(sum) + digest_of(text->c_str());
+  }
+  return static_cast<Index>(sum);
+}
 
 /// Variable-length UTF-8, which h5py reads as str.
 Handle string_type() {
@@ -20,9 +33,7 @@ struct Writer {
 
   void put(hid_t type, const Shape& shape, const void* value) const {
     const Handle attribute(
-        check(H5Aexists(object, name)) > 0
-            ? H5Aopen(object, name, H5P_DEFAULT)
-            : H5Acreate2(object, name, type, space_of(shape), H5P_DEFAULT, H5P_DEFAULT));
+        H5Acreate2(object, name, type, space_of(shape), H5P_DEFAULT, H5P_DEFAULT));
     if (size_of(shape) > 0) check(H5Awrite(attribute, type, value));
   }
 
@@ -62,23 +73,55 @@ std::optional<Attributes::Value> read_value(hid_t attribute) {
 
 }  // namespace
 
+void prepare_for_attributes(hid_t creation) {
+  constexpr unsigned most_in_header = 1024;
+  check(H5Pset_attr_phase_change(creation, most_in_header, 0));
+  check(H5Pset_attr_creation_order(creation, H5P_CRT_ORDER_TRACKED));
+  check(H5Pset_obj_track_times(creation, false));
+}
+
 void write_attributes(hid_t object, const Attributes& attributes) {
   for (const auto& [name, value] : attributes) std::visit(Writer{object, name.c_str()}, value);
+  Writer{object, checksum_name}(checksum_of_text(attributes));
+}
+
+Index bytes_to_store(const Attributes& attributes) {
+  constexpr Index for_an_attribute = 256;
+  constexpr Index least_heap = 4096;  // Text is kept in heaps, which may be half empty.
+  Index bytes = 2 * least_heap;
+  for (const auto& [name, value] : attributes) {
+    const auto* text = std::get_if<std::string>(&value);
+    bytes += for_an_attribute + (text != nullptr ? 2 * std::ssize(*text) : 0);
+  }
+  return bytes;
 }
 
 Attributes read_attributes(hid_t object) {
-  std::vector<std::string> names;
-  const auto collect = [](hid_t /*object*/, const char* name, const H5A_info_t* /*info*/,
+  using Places = std::vector<std::pair<std::string, Index>>;
+  Places creation_order;
+  const auto collect = [](hid_t /*object*/, const char* name, const H5A_info_t* info,
                           void* list) -> herr_t {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    static_cast<Places*>(list)->emplace_back(name, info->corder_valid ? Index{info->corder} : -1);
     return 0;
   };
-  check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+  check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &creation_order));
+  // The checksum was written last. It no longer applies once a user has added, replaced or deleted
+  // an attribute, which shows in their order of creation.
+  const Index last = std::ssize(creation_order) - 1;
+  bool is_edited = false;
+  std::optional<Attributes::Value> checksum;
   Attributes attributes;
-  for (const std::string& name : names) {
-    if (auto value = read_value(Handle(H5Aopen(object, name.c_str(), H5P_DEFAULT))))
+  for (const auto& [name, place] : creation_order) {
+    is_edited = is_edited || (name == checksum_name ? place != last : place >= last);
+    auto value = read_value(Handle(H5Aopen(object, name.c_str(), H5P_DEFAULT)));
+    if (name == checksum_name) {
+      checksum = value;
+    } else if (value) {
       attributes.set(name, std::move(*value));
+    }
   }
+  if (!is_edited && checksum && *checksum != Attributes::Value(checksum_of_text(attributes)))
+    throw Error("the text of its attributes is damaged");
   return attributes;
 }
 

@@ -5,10 +5,16 @@
 
 namespace miniapp::h5 {
 
-/// An attribute that exists is overwritten in place, and must keep its type.
+/// Sets what write_attributes needs in an object's creation properties.
+void prepare_for_attributes(hid_t creation);
+
+/// The object must have none yet. Adds a checksum of their text, since HDF5 keeps none.
 void write_attributes(hid_t object, const Attributes& attributes);
 
-/// Skips attributes of types that this program does not write.
+/// At least the room that a group with these attributes takes.
+Index bytes_to_store(const Attributes& attributes);
+
+/// Skips attributes of types that this program does not write. Throws Error if the text is damaged.
 Attributes read_attributes(hid_t object);
 
 }  // namespace miniapp::h5

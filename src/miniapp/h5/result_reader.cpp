@@ -1,59 +1,127 @@
+#include "miniapp/h5/result_reader.hpp"
+
 #include <charconv>
 #include <filesystem>
 
 #include <fmt/format.h>
 
 #include "miniapp/h5/attributes.hpp"
-#include "miniapp/h5/result_file.hpp"
+#include "miniapp/h5/file_lock.hpp"
+#include "miniapp/h5/isolated.hpp"
+#include "miniapp/h5/transfer.hpp"
 #include "miniapp/model/errors.hpp"
 
 namespace miniapp::h5 {
 namespace {
 
-Record read_case(hid_t cases, const std::string& name) {
-  constexpr Index longest_series = 100'000'000;
-  const Handle group(H5Gopen2(cases, name.c_str(), H5P_DEFAULT));
-  Record record{read_attributes(group), 0, {}};
-  std::from_chars(name.data(), name.data() + name.size(), record.number_in_deck);
-  for (const std::string& member : links_in(group, false)) {
-    if (member.starts_with("result")) {
-      record.set("has_" + member, Index{1});
-      continue;
-    }
-    const Handle dataset(H5Oopen(group, member.c_str(), H5P_DEFAULT));
-    if (H5Iget_type(dataset) != H5I_DATASET) continue;
-    const Shape shape = shape_of(Handle(H5Dget_space(dataset)));
-    if (shape.size() != 1 || shape[0] < 1 || shape[0] > longest_series) continue;
-    std::vector<double>& series = record.series[member];
-    series.resize(static_cast<std::size_t>(shape[0]));
-    check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, series.data()));
+bool is_result_file(hid_t file) { return check(H5Aexists(file, "format_version")) > 0; }
+
+Record read_case(hid_t group, Index number) {
+  Record record{read_attributes(group), number, {}};
+  for (const std::string& name : links_in(group, false)) {
+    if (H5Iget_type(Handle(H5Oopen(group, name.c_str(), H5P_DEFAULT))) != H5I_DATASET) continue;
+    const StoredArray array(group, name);
+    if (!name.starts_with("result") && array.shape().size() == 1)
+      record.series[name] = array.read({{0}, array.shape()});
   }
   return record;
 }
 
+Results read_isolated(const std::string& path, const std::function<Results()>& read) {
+  std::error_code ignored;
+  if (std::filesystem::exists(path, ignored) && !std::filesystem::is_regular_file(path, ignored))
+    throw InputError(path + ": this is a folder or a device, not a result file");
+  try {
+    return from_bytes(isolated(path, [&] { return to_bytes(read()); }));
+  } catch (const InputError&) {
+    const FileLock removes_what_a_crashed_child_left(path);
+    throw;
+  }
+}
+
 }  // namespace
 
-std::string case_path(Index number) { return fmt::format("/cases/{:06}", number); }
+std::string member_name(Index number) { return fmt::format("{:06}", number); }
+
+Snapshot::Snapshot(const std::string& path) : path_(path) {
+  // A running job changes the list of cases, but never a case.
+  const FileLock lock(path);
+  file_ = open_to_read(path);
+  if (!is_result_file(file_))
+    throw InputError(path + ": this HDF5 file is not a result file of miniapp");
+  provenance_ = read_attributes(file_);
+  if (const Index version = provenance_.integer("format_version"); version > format_version) {
+    throw InputError(fmt::format("{}: its format is {}, and this miniapp reads up to {}", path,
+                                 version, format_version));
+  }
+  Listing listing = list_contents(file_);
+  for (const auto& [name, address] : listing.cases) {
+    Index number = -1;
+    std::from_chars(name.data(), name.data() + name.size(), number);
+    if (number < 0 || number >= provenance_.integer("cases") || name != member_name(number))
+      throw Error("its deck has no case " + in_quotes(name));
+    cases_[number] = address;
+  }
+  beside_cases_ = std::move(listing.beside_cases);
+  if (std::ssize(cases_) < provenance_.integer("cases")) provenance_.set("complete", Index{0});
+}
+
+Results Snapshot::results() const {
+  Results results{path_, provenance_, {}, {}};
+  for (const auto& [number, address] : cases_) {
+    note_progress();
+    results.records.push_back(read_case(open_at(file_, address), number));
+  }
+  for (const auto& [name, address] : beside_cases_) {
+    const Handle member = open_at(file_, address);
+    if (name != "verdicts") continue;
+    for (const std::string& entry : links_in(member, false)) {
+      note_progress();
+      results.verdicts.push_back(
+          read_attributes(Handle(H5Gopen2(member, entry.c_str(), H5P_DEFAULT))));
+    }
+  }
+  return results;
+}
+
+std::optional<StoredArray> Snapshot::array(const Record& record, const std::string& name) const {
+  note_progress();
+  const Handle group = open_at(file_, cases_.at(record.number_in_deck));
+  if (check(H5Lexists(group, name.c_str(), H5P_DEFAULT)) == 0) return std::nullopt;
+  return StoredArray(group, name);
+}
+
+bool Snapshot::is_intact(const Record& record) const {
+  const std::optional<StoredArray> result = array(record, "result");
+  return !result || result->digest() == record.text("digest");
+}
 
 Results read_results(const std::string& path) {
-  if (std::filesystem::is_directory(path))
-    throw InputError(path + ": this is a folder, not a result file");
-  try {
-    const Handle file = open_to_read(path);
-    Results results{path, read_attributes(file), {}};
-    const Index version = results.provenance.integer("format_version");
-    if (version < 1) throw InputError(path + ": this HDF5 file is not a result file of miniapp");
-    if (version > format_version) {
-      throw InputError(fmt::format("{}: its format is {}, and this miniapp reads up to {}", path,
-                                   version, format_version));
+  return read_isolated(path, [&] { return Snapshot(path).results(); });
+}
+
+Results read_to_resume(const std::string& path) {
+  return read_isolated(path, [&] {
+    const Snapshot snapshot(path);
+    Results results = snapshot.results();
+    if (!is_switchable(path))
+      throw InputError(path + ": cannot resume it, since another program has rewritten its header");
+    for (const Record& record : results.records) {
+      if (!snapshot.is_intact(record))
+        throw Error(fmt::format("the result of case {} is damaged", record.number_in_deck));
     }
-    const Handle cases(H5Gopen2(file, "cases", H5P_DEFAULT));
-    for (const std::string& name : links_in(cases, false))
-      results.records.push_back(read_case(cases, name));
     return results;
-  } catch (const Error& error) {
-    throw InputError(fmt::format("{}: cannot read it as a result file: {}", path, error.what()));
-  }
+  });
+}
+
+std::optional<Attributes> read_provenance(const std::string& path) {
+  Results results = read_isolated(path, [&] {
+    const FileLock lock(path);
+    const Handle file = open_to_read(path);
+    return Results{path, is_result_file(file) ? read_attributes(file) : Attributes{}, {}, {}};
+  });
+  if (!results.provenance.has("format_version")) return std::nullopt;
+  return std::move(results.provenance);
 }
 
 }  // namespace miniapp::h5

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <span>
 
 namespace miniapp {
 
@@ -32,6 +33,21 @@ std::string Attributes::text(const std::string& name) const {
 double Record::median(const std::string& name) const {
   const auto found = series.find(name);
   return median_of(found == series.end() ? std::vector<double>{} : found->second);
+}
+
+std::string value_text(const Record& r) {
+  return r.has("value") ? shortest(r.number("value"), r.text("precision") == "f32") : "";
+}
+
+Verdict verdict_of(const Attributes& stored) {
+  // A name that this version does not know counts as the last, which is the worst.
+  const auto known = std::span(verdict_names).first(verdict_names.size() - 1);
+  return static_cast<Verdict>(std::ranges::find(known, stored.text("verdict")) - known.begin());
+}
+
+std::string summary_of(const Attributes& verdict) {
+  return verdict.text("result") + " is " + verdict.text("verdict") + ", as the " +
+         verdict.text("problem");
 }
 
 double median_of(std::vector<double> values) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "miniapp/model/shape.hpp"
+#include "miniapp/model/verdict.hpp"
 
 namespace miniapp {
 
@@ -54,8 +55,19 @@ struct Record : Attributes {
 struct Results {
   std::string path;
   Attributes provenance;
-  std::vector<Record> records;
+  std::vector<Record> records;  // in the deck's order
+  /// On results from elsewhere.
+  std::vector<Attributes> verdicts;
 };
+
+/// A scalar result with the digits of its precision, or nothing.
+std::string value_text(const Record& record);
+
+Verdict verdict_of(const Attributes& stored);
+inline bool is_failure(const Attributes& stored) { return fails(verdict_of(stored)); }
+
+/// "C.npy is wrong, as the gemm of ...".
+std::string summary_of(const Attributes& verdict);
 
 double median_of(std::vector<double> values);
 

@@ -1,6 +1,8 @@
 #include "miniapp/report/csv.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace miniapp::report {
 namespace {
@@ -42,6 +44,21 @@ std::string text_field(std::string text) {
 
 std::string number_field(double x) { return std::isnan(x) ? "" : shortest(x); }
 
+/// By the number of a case: the worst of those on its problem.
+std::map<Index, std::optional<Verdict>> worst_verdicts(const Results& run) {
+  std::map<Index, std::optional<Verdict>> worst;
+  for (const Attributes& verdict : run.verdicts) {
+    auto record = std::ranges::lower_bound(run.records, verdict.integer("first_case"), {},
+                                           &Record::number_in_deck);
+    for (; record != run.records.end() && record->number_in_deck <= verdict.integer("last_case");
+         ++record) {
+      std::optional<Verdict>& so_far = worst[record->number_in_deck];
+      so_far = std::max(so_far, {verdict_of(verdict)});
+    }
+  }
+  return worst;
+}
+
 }  // namespace
 
 std::string to_csv(const std::vector<Results>& runs) {
@@ -49,8 +66,9 @@ std::string to_csv(const std::vector<Results>& runs) {
   for (const char* name : text_attributes) text += std::string(",") + name;
   for (const char* name : number_attributes) text += std::string(",") + name;
   for (const char* name : series) text += std::string(",") + name;
-  text += ",rate,rate_unit,digest\n";
+  text += ",rate,rate_unit,digest,verdict\n";
   for (const Results& run : runs) {
+    std::map<Index, std::optional<Verdict>> worst = worst_verdicts(run);
     for (const Record& record : run.records) {
       text += text_field(run.path) + "," + std::to_string(record.number_in_deck);
       for (const char* name : text_attributes) text += "," + text_field(record.text(name));
@@ -59,7 +77,9 @@ std::string to_csv(const std::vector<Results>& runs) {
                                                        : record.text(name));
       for (const char* name : series) text += "," + number_field(record.median(name));
       text += "," + number_field(record.rate()) + "," + text_field(record.text("rate_unit")) + "," +
-              text_field(record.text("digest")) + "\n";
+              text_field(record.text("digest"));
+      const std::optional<Verdict> verdict = worst[record.number_in_deck];
+      text += "," + (verdict ? name_of(*verdict) : "") + "\n";
     }
   }
   return text;

@@ -27,8 +27,10 @@ std::string escaped(std::string_view text) {
   return markup;
 }
 
-Html element(std::string_view tag, std::string_view text) {
-  return {fmt::format("<{0}>{1}</{0}>\n", tag, escaped(text))};
+Html element(std::string_view tag, std::string_view text, std::string_view style_class) {
+  return {fmt::format("<{0}{1}>{2}</{0}>\n", tag,
+                      style_class.empty() ? "" : fmt::format(" class=\"{}\"", style_class),
+                      escaped(text))};
 }
 
 Html table(const std::vector<std::string>& headings, const Rows& rows) {
@@ -39,11 +41,7 @@ Html table(const std::vector<std::string>& headings, const Rows& rows) {
   const std::size_t shown = std::min(rows.size(), most_rows);
   for (std::size_t i = 0; i < shown; ++i) {
     html += {"<tr>"};
-    for (const Cell& cell : rows[i]) {
-      html += {fmt::format("<td{}>{}</td>",
-                           cell.style.empty() ? "" : fmt::format(" class=\"{}\"", cell.style),
-                           escaped(cell.text))};
-    }
+    for (const Cell& cell : rows[i]) html += element("td", cell.text, cell.style);
     html += {"</tr>\n"};
   }
   html += {"</table></div>\n"};

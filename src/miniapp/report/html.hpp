@@ -19,7 +19,7 @@ struct Html {
 std::string escaped(std::string_view text);
 
 /// <tag>text</tag>.
-Html element(std::string_view tag, std::string_view text);
+Html element(std::string_view tag, std::string_view text, std::string_view style_class = "");
 
 struct Cell {
   // NOLINTNEXTLINE(google-explicit-constructor)

@@ -27,7 +27,11 @@ summary { cursor: pointer; color: #0072B2; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 th, td { padding: 2px 10px; text-align: left; border-bottom: 1px solid #e4e4e4; }
-td { white-space: pre; }
+td { white-space: pre; vertical-align: top; }
+td.prose { white-space: pre-line; overflow-wrap: anywhere; min-width: 9em; }
+.passed { background: #dcebf7; }
+.failed { background: #a32000; color: #fff; font-weight: bold; }
+p.failed { padding: 0.4em 0.8em; overflow-wrap: anywhere; }
 .same, .changed { font-family: monospace; }
 .same { background: #dcebf7; }
 .changed { background: #f9d9b8; font-weight: bold; }
@@ -37,26 +41,31 @@ td { white-space: pre; }
 <h1>samesum report</h1>
 )";
 
+/// The first thing on the page is whatever went wrong.
 Html overview(const std::vector<Results>& runs, const Cases& cases) {
-  std::string text =
-      counted(std::ssize(cases), "case") + " from " + counted(std::ssize(runs), "file") + ".";
+  Html html = element(
+      "p", counted(std::ssize(cases), "case") + " from " + counted(std::ssize(runs), "file") + ".");
+  const auto warn = [&](const std::string& text) { html += element("p", text, "failed"); };
   for (const Results& run : runs) {
-    if (run.provenance.integer("complete") == 0) text += " " + run.path + " is not complete.";
+    if (const auto failures = std::ranges::count_if(run.verdicts, is_failure); failures > 0) {
+      warn(fmt::format("In {}, {} of {} failed.", run.path, failures,
+                       counted(std::ssize(run.verdicts), "judged result")));
+    }
+    if (run.provenance.integer("complete") == 0)
+      warn(run.path + " is not complete: cases or verdicts are missing.");
   }
-  const auto broken = std::count_if(cases.begin(), cases.end(),
-                                    [](const Record* r) { return r->integer("broke_bound") > 0; });
-  return element(
-      "p", broken > 0 ? text + " " + counted(broken, "case") + " broke the error bound." : text);
+  const auto broken =
+      std::ranges::count_if(cases, [](const Record* r) { return r->integer("broke_bound") > 0; });
+  if (broken > 0) warn(counted(broken, "case") + " broke the error bound.");
+  return html;
 }
 
 Html all_cases(const Cases& cases) {
   Rows rows;
   for (const Record* r : cases) {
-    rows.push_back(
-        {r->text("file"), r->text("problem"), r->text("sum"), setup_of(*r),
-         r->has("value") ? shortest(r->number("value"), r->text("precision") == "f32") : "",
-         number_text(r->number("max_ulps")), seconds_text(r->median()),
-         number_text(r->rate()) + " " + r->text("rate_unit"), r->text("digest")});
+    rows.push_back({r->text("file"), r->text("problem"), r->text("sum"), setup_of(*r),
+                    value_text(*r), number_text(r->number("max_ulps")), seconds_text(r->median()),
+                    number_text(r->rate()) + " " + r->text("rate_unit"), r->text("digest")});
   }
   const Html listing =
       table({"file", "problem", "sum", "set-up", "result", "ulps", "time", "rate", "digest"}, rows);
@@ -92,6 +101,7 @@ std::string to_page(std::vector<Results> runs) {
     }
   }
   Html body = overview(runs, cases);
+  body += verdicts(runs);
   for (const auto part : {error_against_size, error_against_condition, accuracy_against_cost,
                           digest_grid, scaling, pattern_ratios, all_cases})
     body += part(cases);

@@ -13,6 +13,7 @@ namespace miniapp::report {
 
 using Cases = std::vector<const Record*>;
 
+Html verdicts(const std::vector<Results>& runs);
 Html error_against_size(const Cases& cases);
 Html error_against_condition(const Cases& cases);
 Html accuracy_against_cost(const Cases& cases);

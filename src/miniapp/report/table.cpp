@@ -17,10 +17,6 @@ auto formatted(const char* attribute, std::string (*format)(double) = number_tex
   return [=](const Record& r) { return format(r.number(attribute)); };
 }
 
-std::string result_cell(const Record& r) {
-  return r.has("value") ? shortest(r.number("value"), r.text("precision") == "f32") : "";
-}
-
 std::string remark_cell(const Record& r) {
   std::string text = r.integer("reproducible") != 0 ? "yes" : "no";
   if (r.integer("overflowed") > 0) text += "  overflowed";
@@ -86,7 +82,7 @@ void Table::add_result_columns(const Deck& deck) {
     columns_.push_back(
         {"result",
          any_problem([](const Problem& p) { return p.precision == Precision::f64; }) ? 23U : 14U,
-         false, result_cell});
+         false, value_text});
   }
   if (any_case(deck, [](const Case& c) { return c.verify; })) {
     columns_.push_back({"ulps", 8, true, formatted("max_ulps")});

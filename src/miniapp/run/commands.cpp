@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include "miniapp/check/golden.hpp"
-#include "miniapp/compare/compare.hpp"
-#include "miniapp/h5/result_file.hpp"
+#include "miniapp/h5/result_reader.hpp"
 #include "miniapp/kernels/runtime.hpp"
 #include "miniapp/model/errors.hpp"
 #include "miniapp/patterns/info.hpp"
@@ -16,24 +15,23 @@
 
 namespace miniapp {
 
-int run_compare(const Group& world, const std::string& first, const std::string& second) {
-  bool disagrees = false;
+int run_compare(const Group& world, const compare::Request& request) {
+  bool fails = false;
   world.on_root([&] {
-    const compare::Comparison comparison = compare::compare(first, second);
+    const compare::Comparison comparison = compare::compare(request);
     write_text_output("", comparison.text);
-    disagrees = !comparison.agrees;
+    fails = !comparison.passes;
   });
-  return world.any(disagrees) ? status::disagreement : status::done;
+  return world.any(fails) ? status::disagreement : status::done;
 }
 
 int run_report(const Group& world, const ReportRequest& request) {
   world.on_root([&] {
     std::vector<std::string> others = request.files;
-    if (!request.html.empty())
-      check_text_output(request.html, others, report::page_signature, request.force);
+    if (!request.html.empty()) check_text_output(request.html, others, html_format, request.force);
     others.push_back(request.html);
     if (request.csv && !request.csv->empty())
-      check_text_output(*request.csv, others, report::csv_signature, request.force);
+      check_text_output(*request.csv, others, csv_format, request.force);
     std::vector<Results> runs;
     runs.reserve(request.files.size());
     for (const std::string& file : request.files) runs.push_back(h5::read_results(file));

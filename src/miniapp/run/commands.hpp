@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "miniapp/compare/compare.hpp"
 #include "miniapp/run/launch.hpp"
 
 namespace miniapp {
@@ -16,7 +17,7 @@ struct ReportRequest {
   bool force = false;
 };
 
-int run_compare(const Group& world, const std::string& first, const std::string& second);
+int run_compare(const Group& world, const compare::Request& request);
 int run_report(const Group& world, const ReportRequest& request);
 int run_check(const Launch& launch);
 int run_info(const Launch& launch);

@@ -1,9 +1,10 @@
 #include "miniapp/run/ledger.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "miniapp/kernels/runtime.hpp"
 #include "miniapp/model/errors.hpp"
@@ -30,6 +31,26 @@ std::string digest_of_cases(const Deck& deck) {
   return to_hex(digest);
 }
 
+Attributes to_store(const JudgedResult& judged) {
+  Attributes verdict;
+  verdict.set("result", judged.label);
+  verdict.set("verdict", name_of(judged.verdict));
+  verdict.set("counts", Shape(judged.counts.begin(), judged.counts.end()));
+  verdict.set("causes", fmt::format("{}", fmt::join(judged.causes, "\n")));
+  verdict.set("notes", fmt::format("{}", fmt::join(judged.caveats, "\n")));
+  if (judged.worst.empty()) return verdict;
+  const Finding& worst = judged.worst[0];
+  verdict.set("worst_at", worst.at);
+  verdict.set("worst_value", worst.value);
+  verdict.set("worst_exact", worst.exact);
+  verdict.set("worst_ulps", worst.ulps);
+  return verdict;
+}
+
+std::pair<std::string, Index> subject_of(const Attributes& verdict) {
+  return {verdict.text("result"), verdict.integer("first_case")};
+}
+
 }  // namespace
 
 Ledger::Ledger(const Launch& launch, const Deck& deck, OutputRequest request, std::string command,
@@ -42,7 +63,8 @@ Ledger::Ledger(const Launch& launch, const Deck& deck, OutputRequest request, st
       console_(console),
       table_(deck) {
   is_done_ = launch.world().from_root([&] {
-    results_ = check_output(request_, deck, cases_digest_).value_or(Results{});
+    output_ = check_output(request_, deck, cases_digest_);
+    if (output_ && output_->earlier) results_ = std::move(*output_->earlier);
     std::string is_done(deck.cases.size(), '0');
     places_.resize(deck.cases.size());
     for (std::size_t place = 0; place < results_.records.size(); ++place) {
@@ -74,35 +96,49 @@ void Ledger::open() {
   if (file_) return;
   const Group& world = launch_.world();
   Attributes provenance = launch_.provenance();
-  const StopLater hold;
   const bool resumes = !results_.path.empty();
-  if (!resumes) results_.path = world.from_root([&] { return claim_output(request_, deck_); });
+  results_.path = world.from_root([&] {
+    if (!output_) output_ = claim_output(request_, deck_);
+    return output_->path;
+  });
   file_.emplace(world.comm(), results_.path);
   world.on_root([&] {
-    if (resumes) return file_->take_over();
-    provenance.set("deck", deck_.text);
-    provenance.set("command", command_);
-    provenance.set("cases", std::ssize(deck_.cases));
-    provenance.set("cases_digest", cases_digest_);
-    file_->create(results_.provenance = provenance);
-  });
-  if (world.is_root())
+    const StopLater hold;
+    const std::optional<Output> holds_lock = std::exchange(output_, std::nullopt);
+    if (resumes) {
+      file_->take_over(results_.provenance);
+    } else {
+      provenance.set("deck", deck_.text);
+      provenance.set("command", command_);
+      provenance.set("cases", std::ssize(deck_.cases));
+      provenance.set("cases_digest", cases_digest_);
+      file_->create(results_.provenance = provenance);
+    }
     set_last_words(fmt::format(
         "\nminiapp: stopped by a signal. Finished cases are in {}; add --resume to go on.\n",
         results_.path));
+  });
   if (resumes)
     console_.print(fmt::format("Resuming {}, which has {} of {}.\n", results_.path,
                                results_.records.size(), counted(std::ssize(deck_.cases), "case")));
 }
 
+/// A signal ends the wait for the lock at once. After that it waits until the lock is given back.
+void Ledger::write(const std::function<void()>& step) {
+  std::optional<StopLater> hold;
+  std::optional<h5::FileLock> lock;
+  if (launch_.world().is_root()) lock.emplace(results_.path);
+  hold.emplace();
+  step();
+}
+
 void Ledger::add(std::size_t number, Measurement measurement) {
   const Region region("write");
   measurement.record.number_in_deck = static_cast<Index>(number);
-  {
-    const StopLater hold;
+  write([&] {
     file_->write(measurement.record, *deck_.cases[number].problem, measurement.arrays,
                  measurement.owns_arrays);
-  }
+  });
   if (launch_.world().is_root()) show(results_.records.emplace_back(std::move(measurement.record)));
 }
 
@@ -115,16 +151,37 @@ void Ledger::show(const Record& record) {
   console_.print(table_.row(record));
 }
 
-void Ledger::close() {
+void Ledger::end_cases() {
   open();
-  const StopLater hold;
-  launch_.world().on_root([&] { file_->mark_complete(); });
   all_within_bounds_ = !launch_.world().any(!all_within_bounds_);
   std::sort(results_.records.begin(), results_.records.end(),
             [](const Record& a, const Record& b) { return a.number_in_deck < b.number_in_deck; });
   console_.print(table_.legend() + fmt::format("Wrote {} to {}\n",
                                                counted(std::ssize(deck_.cases), "case"),
                                                results_.path));
+}
+
+void Ledger::add_verdict(std::size_t first, std::size_t last, const JudgedResult& judged) {
+  Attributes& verdict = new_verdicts_.emplace_back(to_store(judged));
+  verdict.set("problem", deck_.cases[first].problem->description());
+  verdict.set("first_case", static_cast<Index>(first));
+  verdict.set("last_case", static_cast<Index>(last));
+}
+
+void Ledger::close() {
+  launch_.world().on_root([&] {
+    std::set<std::pair<std::string, Index>> judged_again;
+    for (const Attributes& verdict : new_verdicts_) judged_again.insert(subject_of(verdict));
+    std::vector<Attributes>& verdicts = results_.verdicts;
+    std::erase_if(verdicts,
+                  [&](const Attributes& v) { return judged_again.contains(subject_of(v)); });
+    for (const Attributes& earlier : verdicts) {
+      if (is_failure(earlier))
+        console_.note("the file keeps an earlier job's verdict that " + summary_of(earlier));
+    }
+    verdicts.insert(verdicts.end(), new_verdicts_.begin(), new_verdicts_.end());
+    write([&] { file_->finish(verdicts); });
+  });
 }
 
 }  // namespace miniapp

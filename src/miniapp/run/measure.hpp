@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "miniapp/h5/result_file.hpp"
+#include "miniapp/h5/result_writer.hpp"
 #include "miniapp/run/trial.hpp"
 
 namespace miniapp {

@@ -97,21 +97,24 @@ void run_cases(const Group& world, const Deck& deck, Ledger& ledger, report::Con
   }
 }
 
-/// Returns whether any result is wrong.
-bool judge_all(const Group& world, const Deck& deck, report::Console& console) {
-  bool any_wrong = false;
-  const Problem* last = nullptr;
-  for (const Case& task : deck.cases) {
-    if (deck.judged.empty() || std::exchange(last, task.problem.get()) == task.problem.get())
-      continue;
+/// Returns whether any result fails.
+bool judge_all(const Group& world, const Deck& deck, Ledger& ledger, report::Console& console) {
+  if (deck.judged.empty()) return false;
+  bool any_fails = false;
+  for (std::size_t first = 0, end = 0; first < deck.cases.size(); first = end) {
+    const Case& task = deck.cases[first];
+    while (end < deck.cases.size() && deck.cases[end].problem == task.problem) ++end;
     console.working_on("judging");
     world.on_root([&] {
       const Verdicts verdicts = judge_results(deck, *task.problem, task.backend);
       console.print(verdicts.text);
-      any_wrong = any_wrong || verdicts.any_wrong;
+      for (const JudgedResult& judged : verdicts.results) {
+        ledger.add_verdict(first, end - 1, judged);
+        any_fails = any_fails || fails(judged.verdict);
+      }
     });
   }
-  return world.any(any_wrong);
+  return world.any(any_fails);
 }
 
 }  // namespace
@@ -125,9 +128,8 @@ int run_deck(const Launch& launch, const RunRequest& request) {
   if (request.csv && !csv_to_screen) {
     std::vector<std::string> others = deck.input_files;
     others.push_back(request.output.path);
-    world.on_root([&] {
-      check_text_output(*request.csv, others, report::csv_signature, request.output.force);
-    });
+    world.on_root(
+        [&] { check_text_output(*request.csv, others, csv_format, request.output.force); });
   }
   if (request.dry_run) console.print(plan_of(deck, world.size()));
   require_memory(launch, deck);
@@ -141,11 +143,12 @@ int run_deck(const Launch& launch, const RunRequest& request) {
   } else {
     run_cases(world, deck, ledger, console);
   }
+  ledger.end_cases();
+  const bool any_fails = judge_all(world, deck, ledger, console);
   ledger.close();
   if (request.csv)
     world.on_root([&] { write_text_output(*request.csv, report::to_csv({ledger.results()})); });
-  const bool any_wrong = judge_all(world, deck, console);
-  return ledger.all_within_bounds() && !any_wrong ? status::done : status::disagreement;
+  return ledger.all_within_bounds() && !any_fails ? status::done : status::disagreement;
 }
 
 }  // namespace miniapp

@@ -1,6 +1,6 @@
 #pragma once
 // Ends the process at once on SIGTERM, SIGUSR1, SIGINT or SIGHUP, with status 128 + the signal.
-// The result file is closed and whole except while a case is being written, so only that waits.
+// It waits only for a case that is being written, so that its work is not lost.
 
 #include <string>
 

@@ -14,7 +14,7 @@
 namespace miniapp {
 
 void check_text_output(const std::string& path, const std::vector<std::string>& inputs,
-                       std::string_view signature, bool force) {
+                       TextFormat format, bool force) {
   require_writable(path, inputs);
   for (const std::string& other : inputs) {
     if (!other.empty() && std::filesystem::weakly_canonical(std::filesystem::absolute(other)) ==
@@ -23,13 +23,14 @@ void check_text_output(const std::string& path, const std::vector<std::string>& 
     }
   }
   std::ifstream existing(path, std::ios::binary);
-  std::string start(signature.size(), '\0');
+  std::string start(format.signature.size(), '\0');
   existing.read(start.data(), std::ssize(start));
-  if (existing.gcount() > 0 && start != signature && !force) {
+  if (existing.gcount() > 0 && start != format.signature && !force) {
     throw InputError(path +
                      ": the file exists, and miniapp did not write it. Use --force to replace it, "
                      "or another name");
   }
+  require_fitting_ending(path, format.name);
 }
 
 void write_text_output(const std::string& path, const std::string& text) {

@@ -5,12 +5,22 @@
 #include <string_view>
 #include <vector>
 
+#include "miniapp/report/csv.hpp"
+#include "miniapp/report/page.hpp"
+
 namespace miniapp {
 
-/// Throws InputError unless `path` is free, starts with `signature`, or is to be forced, and is
-/// none of the `inputs`.
+struct TextFormat {
+  std::string_view name;
+  std::string_view signature;  // how each of our files starts
+};
+inline constexpr TextFormat html_format{"HTML", report::page_signature};
+inline constexpr TextFormat csv_format{"CSV", report::csv_signature};
+
+/// Throws InputError unless `path` is free, is ours, or is to be forced, is none of the `inputs`,
+/// and has no other format's ending.
 void check_text_output(const std::string& path, const std::vector<std::string>& inputs,
-                       std::string_view signature, bool force);
+                       TextFormat format, bool force);
 
 /// An empty path is standard output.
 void write_text_output(const std::string& path, const std::string& text);

@@ -1,0 +1,158 @@
+#include <array>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "miniapp/compare/kinds.hpp"
+#include "miniapp/compare/pair.hpp"
+#include "miniapp/h5/isolated.hpp"
+
+namespace miniapp::compare {
+namespace {
+
+std::string name_case(const Record& r) { return r.text("problem") + ", " + r.text("sum"); }
+
+std::string name_setup(const Record& r) {
+  return fmt::format("{} {}x{}{}", r.text("backend"), r.integer("ranks"), r.integer("threads"),
+                     r.text("layout") == "left" ? " left" : "");
+}
+
+/// Finds a run's case with a given problem and mode.
+class Partners {
+ public:
+  explicit Partners(const Results& run) {
+    for (const Record& record : run.records) {
+      for (std::string& key : keys_of(record)) cases_.try_emplace(std::move(key), &record);
+    }
+  }
+
+  [[nodiscard]] const Record* find(const Record& other) const {
+    for (const std::string& key : keys_of(other)) {
+      if (const auto found = cases_.find(key); found != cases_.end()) return found->second;
+    }
+    return nullptr;
+  }
+
+ private:
+  /// The best match first: the same back end and layout have the most comparable times.
+  static std::array<std::string, 5> keys_of(const Record& r) {
+    const std::string problem = r.text("problem_digest") + " " + r.text("sum");
+    const std::string backend = " " + r.text("backend");
+    const std::string layout = " " + r.text("layout");
+    return {problem + backend + layout + std::to_string(r.number_in_deck),
+            problem + backend + layout, problem + backend, problem + layout, problem};
+  }
+
+  std::map<std::string, const Record*> cases_;
+};
+
+std::string build_differences(const Results& a, const Results& b) {
+  std::string text;
+  for (const char* fact : {"version", "commit", "compiler", "flags", "simd_bytes", "kokkos_version",
+                           "mpi_version", "cpu", "gpu", "hosts"}) {
+    if (a.provenance.text(fact) != b.provenance.text(fact))
+      text +=
+          fmt::format("  {}: {} | {}\n", fact, a.provenance.text(fact), b.provenance.text(fact));
+  }
+  return text.empty() ? "The builds and machines are the same.\n"
+                      : "The builds or machines differ (A | B):\n" + text;
+}
+
+struct Tally {
+  std::map<Agreement, Index> pairs;
+  Index unpaired = 0;
+  Index unfinished = 0;
+};
+
+std::string compare_cases(const Results& a, const Results& b, Tally& tally) {
+  const h5::Snapshot file_a(a.path);
+  const h5::Snapshot file_b(b.path);
+  std::string text;
+  std::string unpaired;
+  std::set<const Record*> paired;
+  for (const bool from_a : {true, false}) {
+    const Results& run = from_a ? a : b;
+    const Partners partners(from_a ? b : a);
+    for (const Record& record : run.records) {
+      h5::note_progress();
+      if (paired.contains(&record)) continue;
+      const Record* const partner = partners.find(record);
+      if (partner == nullptr) {
+        ++tally.unpaired;
+        unpaired += fmt::format("  only in {}: {} (case {})\n", run.path, name_case(record),
+                                record.number_in_deck);
+        continue;
+      }
+      paired.insert(partner);
+      const Record& left = from_a ? record : *partner;
+      const Record& right = from_a ? *partner : record;
+      const Outcome outcome = compare_pair({file_a, left}, {file_b, right});
+      ++tally.pairs[outcome.agreement];
+      text += fmt::format("{} [{} | {}]: {}; time B/A {:.2f}\n{}", name_case(left),
+                          name_setup(left), name_setup(right), outcome.summary,
+                          right.median() / left.median(), outcome.details);
+    }
+  }
+  return unpaired.empty() ? text : text + "Unpaired cases:\n" + unpaired;
+}
+
+/// Only results with the same bits are said to agree.
+Comparison conclude(Tally tally, bool common_only) {
+  const Index same = tally.pairs[Agreement::same_bits];
+  const Index within = tally.pairs[Agreement::within_bounds];
+  const Index unchecked = tally.pairs[Agreement::unchecked];
+  const Index different = tally.pairs[Agreement::differs];
+  const std::string counts =
+      fmt::format("{} with the same bits, {} within bounds, {} different, {} not checked.\n",
+                  counted(same, "pair"), within, different, unchecked);
+  if (different > 0) return {false, counts + "The files disagree.\n"};
+  if (same + within == 0)
+    return {false, counts + "No pair of cases could be checked, which counts as a failure.\n"};
+  std::vector<std::string> gaps;
+  if (tally.unpaired > 0) gaps.push_back(counted(tally.unpaired, "unpaired case"));
+  if (tally.unfinished > 0) gaps.push_back(counted(tally.unfinished, "unfinished run"));
+  if (!gaps.empty() && !common_only) {
+    return {false, counts + "The comparison fails on " + listed(gaps) +
+                       ". Add --common to compare only the cases that both hold.\n"};
+  }
+  if (within + unchecked > 0) {
+    return {true, counts + "The comparison passes, but the results differ in " +
+                      counted(within + unchecked, "pair") + " of naive or blas, as they may.\n"};
+  }
+  return {true, counts + (gaps.empty() ? "The files agree.\n" : "The common cases agree.\n")};
+}
+
+Comparison compare_read(const Results& a, const Results& b, bool common_only) {
+  Tally tally;
+  std::string text =
+      fmt::format("A is {}, and B is {}. Set-ups are shown as back end and ranks x threads.\n",
+                  a.path, b.path) +
+      build_differences(a, b) + "\n" + compare_cases(a, b, tally) + "\n";
+  for (const Results* run : {&a, &b}) {
+    if (run->provenance.integer("complete") == 0) {
+      ++tally.unfinished;
+      text += run->path + " is not complete: its run was stopped, or is still going.\n";
+    }
+    for (const Attributes& verdict : run->verdicts) {
+      if (is_failure(verdict))
+        text += run->path + " holds the verdict that " + summary_of(verdict) + ".\n";
+    }
+  }
+  const Comparison conclusion = conclude(tally, common_only);
+  return {conclusion.passes, text + conclusion.text};
+}
+
+}  // namespace
+
+Comparison compare_runs(const Request& request) {
+  const Results a = h5::read_results(request.first);
+  const Results b = h5::read_results(request.second);
+  const std::string answer = h5::isolated(a.path + " or " + b.path, [&] {
+    const Comparison comparison = compare_read(a, b, request.common_only);
+    return (comparison.passes ? "+" : "-") + comparison.text;
+  });
+  return {answer[0] == '+', answer.substr(1)};
+}
+
+}  // namespace miniapp::compare

@@ -1,0 +1,53 @@
+#include <algorithm>
+
+#include "miniapp/model/verdict.hpp"
+#include "miniapp/report/sections.hpp"
+#include "miniapp/report/units.hpp"
+
+namespace miniapp::report {
+namespace {
+
+std::string elements_text(const Shape& counts) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(counts.size(), verdict_names.size()); ++i) {
+    if (counts[i] > 0) text += fmt::format("{} {}\n", counts[i], verdict_names[i]);
+  }
+  return text;
+}
+
+std::string worst_text(const Attributes& verdict) {
+  if (!verdict.has("worst_ulps")) return "";
+  const std::string at = verdict.text("worst_at");
+  return fmt::format("{}{} ulps\nvalue {}\nexact {}", at.empty() ? "" : "at " + at + ": ",
+                     number_text(verdict.number("worst_ulps")), verdict.text("worst_value"),
+                     verdict.text("worst_exact"));
+}
+
+}  // namespace
+
+Html verdicts(const std::vector<Results>& runs) {
+  Rows rows;
+  for (const bool failures : {true, false}) {
+    for (const Results& run : runs) {
+      for (const Attributes& verdict : run.verdicts) {
+        if (is_failure(verdict) != failures) continue;
+        rows.push_back({{verdict.text("verdict"), failures ? "failed" : "passed"},
+                        {verdict.text("result"), "prose"},
+                        {verdict.text("problem") + "\nin " + run.path, "prose"},
+                        elements_text(verdict.list("counts")),
+                        worst_text(verdict),
+                        {verdict.text("causes"), "prose"},
+                        {verdict.text("notes"), "prose"}});
+      }
+    }
+  }
+  if (rows.empty()) return {};
+  return section(
+      "Verdicts",
+      "Results from other programs, judged against the exact result. Those that are "
+      "wrong or suspicious come first. Coordinates count from 0.",
+      {table({"verdict", "result", "problem", "elements", "worst element", "cause", "notes"},
+             rows)});
+}
+
+}  // namespace miniapp::report
