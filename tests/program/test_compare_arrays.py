@@ -80,6 +80,13 @@ def test_causes(bench: Bench, a: Any, b: Any, cause: str) -> None:
     assert cause in difference(bench, a, b)
 
 
+def test_a_mismatch_past_the_first_slab(bench: Bench) -> None:
+    a = np.zeros((2100, 2100), np.float32)
+    b = np.asfortranarray(a)
+    a[2099, 7] = 1
+    assert "at (2099, 7), counting from 0: 1 and 0" in difference(bench, a, b)
+
+
 def test_unrelated_arrays_get_no_cause(bench: Bench) -> None:
     assert "cause" not in difference(bench, changed((0, 0), 1e30), changed((0, 0), 1e30) * 2)
 

@@ -7,6 +7,7 @@
 #include "miniapp/compare/kinds.hpp"
 #include "miniapp/judge/evidence.hpp"
 #include "miniapp/judge/layout.hpp"
+#include "miniapp/model/errors.hpp"
 #include "miniapp/model/record.hpp"
 
 namespace miniapp::compare {
@@ -33,17 +34,21 @@ class Remainders final : public Array {
   const Array& wide_;
 };
 
-/// An array in memory, in row-major order.
+/// Small integers are held as floats too, but have no rounding to speak of.
+Precision precision_of(const Array& array) {
+  return array.holder == Holder::single && array.digits > 0 ? Precision::f32 : Precision::f64;
+}
+
+/// The elements of an array from `first` on, in row-major order.
 class Values {
  public:
-  explicit Values(const Array& array)
+  Values(const Array& array, Index first, Index count)
       : shape(judge::without_unit_axes(array.shape)),
-        values(all_of(array)),
-        // Small integers are held as floats too, and are exact.
-        precision(array.holder == Holder::single && array.digits > 0 ? Precision::f32
-                                                                     : Precision::f64) {
-    if (array.holder == Holder::extended) remainders_ = all_of(Remainders(array));
-    if (array.half_units) half_units_ = all_of(*array.half_units);
+        values(arrays::values_of(array, first, count)),
+        precision(precision_of(array)) {
+    if (array.holder == Holder::extended)
+      remainders_ = arrays::values_of(Remainders(array), first, count);
+    if (array.half_units) half_units_ = arrays::values_of(*array.half_units, first, count);
   }
 
   double operator[](Index i) const { return values[static_cast<std::size_t>(i)]; }
@@ -56,9 +61,6 @@ class Values {
   Precision precision;
 
  private:
-  static std::vector<double> all_of(const Array& array) {
-    return arrays::values_of(array, 0, size_of(array.shape));
-  }
   static double at(const std::vector<double>& list, Index i) {
     return list.empty() ? 0 : list[static_cast<std::size_t>(i)];
   }
@@ -98,7 +100,7 @@ bool holds_for_all(const Values& array, const Test& test) {
   return true;
 }
 
-/// For arrays with as many elements. `fits(j, i)` says whether B's element j may be A's element i.
+/// `fits(j, i)` says whether B's element j may be A's element i.
 std::vector<std::string> layout_causes(const Values& a, const Values& b, const Shape& shape,
                                        const judge::layout::Fits& fits) {
   if (std::string cause = judge::layout::find_permutation(a.shape, b.shape, fits, "A");
@@ -125,7 +127,13 @@ std::vector<std::string> layout_causes(const Values& a, const Values& b, const S
   return causes;
 }
 
-std::string explain(const Values& a, const Values& b, const Shape& shape) {
+/// For arrays with as many elements.
+std::string explain(const Array& first, const Array& second) {
+  constexpr Index most_in_memory = Index{1} << 27;
+  const Shape& shape = first.shape;
+  if (size_of(shape) > most_in_memory) return "  They are too large to look for a cause.\n";
+  const Values a(first, 0, size_of(shape));
+  const Values b(second, 0, size_of(shape));
   // A misplaced array may be rounded differently too, so half its digits are enough to place it.
   const double closeness =
       std::sqrt(judge::Format::of(a.precision == Precision::f32 ? a.precision : b.precision).unit);
@@ -155,6 +163,23 @@ std::string explain(const Values& a, const Values& b, const Shape& shape) {
          "them.\n";
 }
 
+Differences differences_of(const Array& a, const Array& b) {
+  constexpr Index slab = Index{1} << 22;
+  constexpr Index most = Index{1} << 36;  // A small sparse file can claim far more.
+  const Index size = size_of(a.shape);
+  if (size > most) throw InputError(a.label + ": compare takes arrays of up to 2^36 elements");
+  Differences differences(a.shape, precision_of(a), precision_of(b));
+  for (Index first = 0; first < size; first += slab) {
+    const Index count = std::min(slab, size - first);
+    const Values left(a, first, count);
+    const Values right(b, first, count);
+    for (Index i = 0; i < count; ++i) {
+      if (!is_same(left, i, right, i)) differences.add(first + i, left[i], right[i]);
+    }
+  }
+  return differences;
+}
+
 std::string introduce(const char* side, const Array& array) {
   std::string text = fmt::format("{} is {}: {}.\n", side, array.label, to_string(array.shape));
   for (const std::string& note : array.notes) text += "Note: " + note + ".\n";
@@ -173,18 +198,12 @@ Comparison compare_arrays(const Array& a, const Array& b) {
   if (size != size_of(b.shape)) return failure(shapes);
   if (size == 0)
     return {false, text + "There are no values to check, which counts as a failure.\n"};
-  const Values left(a);
-  const Values right(b);
-  if (left.shape != right.shape) return failure(shapes + explain(left, right, a.shape));
+  if (judge::without_unit_axes(a.shape) != judge::without_unit_axes(b.shape))
+    return failure(shapes + explain(a, b));
 
-  Differences differences(a.shape, left.precision, right.precision);
-  for (Index i = 0; i < size; ++i) {
-    if (!is_same(left, i, right, i)) differences.add(i, left[i], right[i]);
-  }
-  if (differences.count() > 0) {
-    return failure("in " + differences.summary() + "\n" + differences.listing() +
-                   explain(left, right, a.shape));
-  }
+  const Differences differences = differences_of(a, b);
+  if (differences.count() > 0)
+    return failure("in " + differences.summary() + "\n" + differences.listing() + explain(a, b));
   return {true, text + fmt::format("The arrays agree: the same values in {}.\n",
                                    counted(size, "element"))};
 }

@@ -26,6 +26,7 @@ arrays::Request split_name(const std::string& word) {
     arrays::Request request{word.substr(0, end)};
     if (end < word.size()) request.name = word.substr(end + 1);
     request.is_judged = true;  // for the digits that text was printed with
+    request.missing = arrays::Missing::keep;
     return request;
   }
   throw InputError(word + ": there is no such file");

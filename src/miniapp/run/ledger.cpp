@@ -69,8 +69,6 @@ Ledger::Ledger(const Launch& launch, const Deck& deck, OutputRequest request, st
     places_.resize(deck.cases.size());
     for (std::size_t place = 0; place < results_.records.size(); ++place) {
       const auto number = static_cast<std::size_t>(results_.records[place].number_in_deck);
-      if (number >= is_done.size())
-        throw InputError(results_.path + ": it has more cases than the deck");
       is_done[number] = '1';
       places_[number] = place;
     }

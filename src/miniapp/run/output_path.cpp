@@ -125,7 +125,10 @@ std::optional<Output> check_output(const OutputRequest& request, const Deck& dec
     return output;
   }
   output.earlier = h5::read_to_resume(path);
-  if (output.earlier->provenance.text("cases_digest") != cases_digest) refuse_other_deck(path);
+  const Attributes& provenance = output.earlier->provenance;
+  if (provenance.text("cases_digest") != cases_digest ||
+      provenance.integer("cases") != std::ssize(deck.cases))
+    refuse_other_deck(path);
   return output;
 }
 
