@@ -1,5 +1,6 @@
 """HDF5 operands that are more than a plain dataset: sources, netCDF, filters, MATLAB and Octave."""
 
+import fcntl
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,9 @@ def test_every_source_is_read_and_none_is_replaced(bench: Bench) -> None:
     files = "[sub/raw.h5, sub/from_here.h5, sub/plain.h5, sub/near.h5]"
     operands = f"[{{file: {files}}}, {{file: sub/raw.h5, name: x}}]"
     assert sums(bench, operands) == [6, 6, 60, 66, 6]
+    with (folder / "plain.h5").open() as held_by_a_writer:
+        fcntl.flock(held_by_a_writer, fcntl.LOCK_EX)
+        assert sums(bench, "{file: sub/virtual.h5}") == [66]
     for name in ("far.h5", "virtual.h5", "plain.h5", "from_here.h5", "x.bin"):
         words = ("-o", f"sub/{name}", "--force")
         assert "one of the inputs" in bench.refusal("kernel: sum | a: {file: sub/near.h5}", *words)

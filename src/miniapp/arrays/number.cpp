@@ -116,8 +116,10 @@ bool is_number(std::string_view text) {
 bool is_value(std::string_view text) {
   constexpr std::string_view missing[] = {"na", "n/a", "<na>", "null", "none",   "missing",
                                           "?",  "-",   "--",   ".",    "\u2013", "\u2014"};
+  const bool is_full_width_digit = text >= "\uff10" && text < "\uff1a";
   const auto* const digit = std::find_if(text.begin(), text.end(), is_digit);
   return (digit != text.end() && std::none_of(text.begin(), digit, is_letter)) || is_number(text) ||
+         is_full_width_digit ||
          std::count(std::begin(missing), std::end(missing), lower_case(text)) > 0 ||
          (text.size() > 1 && text[0] == '#') ||
          (text.size() > 1 && text.find_first_not_of('*') == nowhere);  // Fortran's overflow

@@ -99,19 +99,21 @@ class Reader {
 
   std::shared_ptr<Array> read() {
     Index rows = 0;
-    Index last_line = 0;
+    Lines last = row_;
     do {
       read_row();
       ++rows;
-      last_line = row_.number();
+      last = row_;
     } while (row_.next_row());
+
+    if (rows > 1 && table_.kept.size() < table_.width) require_no_total(last);
 
     const Shape shape{rows, std::ssize(table_.kept)};
     auto array = array_of(shape, std::move(values_));
     if (request_.is_judged) array->half_units = array_of(shape, digits_.half_units());
     const Index above = table_.lines.number() - 1;
     if (above > 0) array->notes.push_back("skipped " + counted(above, "line") + " above the data");
-    if (const Index gaps = last_line - above - rows; gaps > 0)
+    if (const Index gaps = last.number() - above - rows; gaps > 0)
       array->notes.push_back("skipped " + counted(gaps, "empty or comment line") +
                              " among the data");
     if (table_.index_columns > 0)
@@ -160,9 +162,20 @@ class Reader {
   }
 
   [[nodiscard]] std::string advice() const {
-    if (row_.number() == table_.lines.number()) return advice_to_skip(row_);
-    return table_.kept.size() > 1 ? ". If that column is not data, give `columns` beside `file`"
-                                  : "";
+    return advice_for(row_, row_.number() == table_.lines.number(),
+                      table_.kept.size() > 1 && request_.table.columns.empty());
+  }
+
+  /// Where rows have labels, a spreadsheet's last row may repeat the others as their total.
+  void require_no_total(const Lines& last) const {
+    constexpr std::string_view totals[] = {"total", "total:", "totals", "grand total", "sum"};
+    const Fields fields = last.split(table_.separator);
+    for (const std::string_view label : fields) {
+      if (label.size() > 11 || std::ranges::count(totals, lower_case(label)) == 0) continue;
+      last.fail(label.data(), in_quotes(label) +
+                                  " may label a total of the rows above. Start the line with #, or "
+                                  "if it is data change the label");
+    }
   }
 
   /// A row of another width has lost or gained a separator, so its columns may have moved.

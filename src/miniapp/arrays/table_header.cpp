@@ -40,6 +40,21 @@ std::optional<std::vector<std::size_t>> numbers_of(const std::vector<Column>& co
   return numbers;
 }
 
+/// A title may hold the names too, so the header is the last such line before any numbers.
+std::optional<ChosenColumns> find_header(std::string_view text, const std::vector<Column>& columns,
+                                         char separator) {
+  std::optional<ChosenColumns> chosen;
+  for (Lines lines(text); lines.step() && lines.number() <= most_titles;) {
+    Lines line = lines;
+    line.uncomment();
+    const Fields fields = line.split(separator);
+    if (chosen && std::any_of(fields.begin(), fields.end(), is_number)) break;
+    if (const auto numbers = numbers_of(columns, lines, fields))
+      chosen = {*numbers, line, separator};
+  }
+  return chosen;
+}
+
 /// Other columns may hold anything, so a title could pass for a row. The last line cannot be one.
 char separator_of_last_row(std::string_view text, std::string_view separators) {
   Lines last(text);
@@ -56,7 +71,7 @@ char separator_of_last_row(std::string_view text, std::string_view separators) {
 
 /// pandas calls columns 0, 1, 2 and so on, if they have no names.
 bool counts_from_zero(const Fields& fields, std::size_t first) {
-  for (std::size_t i = first; i < fields.size(); ++i) {
+  for (std::size_t i = first; i < width_of(fields); ++i) {
     if (fields[i] != std::to_string(i - first)) return false;
   }
   return true;
@@ -74,35 +89,27 @@ bool starts_with_label(const Lines& row, const Fields& fields) {
 ChosenColumns choose_columns(std::string_view text, const std::vector<Column>& columns,
                              std::string_view separators) {
   if (columns.empty()) return {};
-  ChosenColumns chosen{{}, {}, separator_of_last_row(text, separators)};
-  Lines lines(text);
-  if (const auto numbers = numbers_of(columns, lines, {})) return {*numbers, {}, chosen.separator};
-  // A title may hold the names too, so the header is the last such line before any numbers.
-  std::string_view last_words;
-  while (lines.step()) {
-    Lines line = lines;
-    line.uncomment();
-    const Fields fields = line.split(chosen.separator);
-    const bool has_numbers = std::any_of(fields.begin(), fields.end(), is_number);
-    if (has_numbers && chosen.header) break;
-    if (!has_numbers && !fields.empty()) last_words = line.line();
-    if (const auto numbers = numbers_of(columns, lines, fields))
-      chosen = {*numbers, line, chosen.separator};
+  const char likeliest = separator_of_last_row(text, separators);
+  if (const auto numbers = numbers_of(columns, Lines(text), {})) return {*numbers, {}, likeliest};
+  for (const char separator : likeliest + std::string(separators)) {
+    if (const auto chosen = find_header(text, columns, separator)) return *chosen;
   }
-  if (chosen.header) return chosen;
+  Lines first(text);
+  first.next_row();
   std::vector<std::string> names;
   for (const Column& column : columns) {
     if (const auto* name = std::get_if<std::string>(&column)) names.push_back(in_quotes(*name));
   }
-  throw InputError("the table has no header that names " + listed(names) +
-                   (last_words.empty() ? "" : "; the header seems to be " + in_quotes(last_words)));
+  throw InputError("the table has no header that names " + listed(names) + "; its first line is " +
+                   in_quotes(first.line()));
 }
 
 std::size_t unnamed_columns(const Fields& header) {
-  const auto first = std::find_if(header.begin(), header.end(), [](std::string_view name) {
+  const auto end = header.begin() + static_cast<std::ptrdiff_t>(width_of(header));
+  const auto first = std::find_if(header.begin(), end, [](std::string_view name) {
     return !name.empty() && !name.starts_with("Unnamed: ");
   });
-  const bool rest_is_named = first != header.end() && std::count(first, header.end(), "") == 0;
+  const bool rest_is_named = first != end && std::count(first, end, "") == 0;
   return rest_is_named ? static_cast<std::size_t>(first - header.begin()) : 0;
 }
 

@@ -8,6 +8,8 @@
 
 namespace miniapp::arrays {
 
+inline constexpr Index most_titles = 10'000;
+
 /// The columns that a deck asks for.
 struct ChosenColumns {
   std::vector<std::size_t> numbers{};

@@ -15,7 +15,6 @@ namespace {
 using Columns = std::vector<std::size_t>;
 
 constexpr std::size_t nowhere = std::string_view::npos;
-constexpr std::size_t most_titles = 10'000;
 
 TableStart table_at(const Lines& row, const Lines* above, char separator,
                     const ChosenColumns& chosen) {
@@ -24,9 +23,11 @@ TableStart table_at(const Lines& row, const Lines* above, char separator,
   TableStart table{row, separator, width_of(fields), chosen.numbers};
   std::size_t index_columns = 0;
   if (header.size() == fields.size() && above != nullptr) {
-    table.width = std::max(table.width, width_of(header));
-    table.has_header = width_of(header) == table.width && above->line().find(", ") == nowhere;
-    index_columns = unnamed_columns(header);
+    if (width_of(header) >= table.width) {
+      table.width = width_of(header);
+      table.has_header = above->line().find(", ") == nowhere;
+      index_columns = unnamed_columns(header);
+    }
   } else if (above != nullptr && has_quoted_index(*above, row, separator)) {
     index_columns = 1;
     for (std::size_t& column : table.kept) column += chosen.header ? 1 : 0;
@@ -63,6 +64,10 @@ bool starts_here(const TableStart& table) {
   return has_number;
 }
 
+bool has_fraction(std::string_view field) {
+  return is_number(field) && field.find_first_of(".,") < field.size() - 1;
+}
+
 /// Whether a line between the header and the table could be a damaged row.
 bool could_be_row(const Lines& line, const TableStart& table) {
   const Fields fields = line.split(table.separator);
@@ -70,6 +75,11 @@ bool could_be_row(const Lines& line, const TableStart& table) {
   const auto numbers = std::count_if(fields.begin(), fields.end(), is_number);
   const bool holds_a_row = table.width > 1 && numbers >= static_cast<Index>(table.width);
   if (numbers > 0 && (is_as_wide || holds_a_row || table.separator != ' ')) return true;
+  // Above one column, "about 1.5" may be a value, and "Run 7" or "mean = 1.5" is a title.
+  if (table.width == 1 && numbers > 0 && fields.size() <= 3 &&
+      line.line().find_first_of("=:") == nowhere &&
+      (line.number() > 1 || std::any_of(fields.begin(), fields.end(), has_fraction)))
+    return true;
   // A title may start with a digit, as "2024 results" does.
   const bool has_words = std::count_if(line.line().begin(), line.line().end(), is_letter) > 5;
   return width_of(fields) == 0 ||
@@ -82,9 +92,7 @@ bool could_be_row(const Lines& line, const TableStart& table) {
   if (fields.size() == 2 && fields[1] == "*")
     line.fail(fields[0].data(),
               "MATLAB shows this as a factor of the values below; write them with `writematrix`");
-  const std::string advice =
-      advice_to_skip(line) +
-      (kept.empty() && fields.size() > 1 ? "; if some columns are not, give `columns`" : "");
+  const std::string advice = advice_for(line, true, kept.empty() && fields.size() > 1);
   if (kept.empty()) {
     kept.resize(fields.size());
     std::iota(kept.begin(), kept.end(), 0);
@@ -97,8 +105,11 @@ bool could_be_row(const Lines& line, const TableStart& table) {
 
 }  // namespace
 
-std::string advice_to_skip(const Lines& line) {
-  return fmt::format(". If this line is not data, give `skip: {}` beside `file`", line.number());
+std::string advice_for(const Lines& line, bool may_be_title, bool may_have_labels) {
+  return (may_be_title ? fmt::format(". If this line is not data, give `skip: {}` beside `file`",
+                                     line.number())
+                       : "") +
+         (may_have_labels ? ". If some columns are not data, give `columns`" : "");
 }
 
 void refuse_field(const Lines& row, const Fields& fields, std::size_t field,
@@ -132,7 +143,7 @@ TableStart find_table(std::string_view text, const Request& request) {
       if (could_be_row(suspect, table)) refuse_line(suspect, table.separator, chosen.numbers);
     }
   };
-  std::size_t titles = 0;
+  Index titles = 0;
   for (Lines lines(text); titles < most_titles && lines.next_row(); above = lines) {
     if (lines.number() <= skip) continue;
     if (chosen.header) return table_at(lines, &*chosen.header, chosen.separator, chosen);
@@ -150,8 +161,7 @@ TableStart find_table(std::string_view text, const Request& request) {
     const Fields fields = lines.split(separator);
     // No header excuses a line that starts as a row does. One like "100 Observations" is a title.
     const bool starts_as_row =
-        is_number(fields.at(0)) &&
-        (separator != ' ' || fields[0].find_first_of(".,") < fields[0].size() - 1);
+        separator == ' ' ? has_fraction(fields.at(0)) : is_number(fields.at(0));
     // Where rows may hold words, only the first line of their width can be the header.
     const bool follows_header = !options.columns.empty() && above && above->number() > skip &&
                                 separator != ' ' && fields.size() > 1 &&

@@ -19,8 +19,8 @@ struct TableStart {
 /// Refuses a table if a line above its first row could be data.
 TableStart find_table(std::string_view text, const Request& request);
 
-/// For a line that is above the data, or is its first row.
-std::string advice_to_skip(const Lines& line);
+/// The keys that would leave out what is wrong in this line.
+std::string advice_for(const Lines& line, bool may_be_title, bool may_have_labels);
 
 /// Why a field, which the row may lack, is no value.
 [[noreturn]] void refuse_field(const Lines& row, const Fields& fields, std::size_t field,
