@@ -117,7 +117,7 @@ void run(const std::vector<std::string>& given) {
       "backend",
       name_of(backend) + ", " +
           (is_device(backend) ? device_facts().name : counted(threads_of(backend), "thread")));
-  benchmark::AddCustomContext("flags", build_facts().text("flags"));
+  benchmark::AddCustomContext("flags", build_facts()[of_run::flags]);
   if (given.empty()) {
     add_device_studies();
     add_integrals();

@@ -67,8 +67,8 @@ CommandLine parse_command_line(const std::vector<std::string>& words) {
       "2 bad usage or input; 3 failure while running; 128 + signal stopped.");
   app.require_subcommand(0, 1);
   const Attributes build = build_facts();
-  app.set_version_flag("--version", "miniapp " + build.text("version") + " (samesum, commit " +
-                                        build.text("commit") + ")");
+  app.set_version_flag("--version", "miniapp " + build[of_run::version] + " (samesum, commit " +
+                                        build[of_run::commit] + ")");
   std::vector<std::string> decks;
   app.add_option("deck", decks, "The deck to run")->type_name("DECK.yaml");
   app.add_option("-o,--output", line.run.output.path,

@@ -6,7 +6,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from conftest import ROOT, Bench
+from conftest import ROOT, Bench, read_cases
 
 DECK = "kernel: [dot, matvec] | m: 3 | n: 200000 | sum: [naive, kahan] | precision: f32"
 
@@ -110,12 +110,26 @@ def test_other_files_are_refused(bench: Bench) -> None:
     assert "its format is 2" in bench.run("compare", "out.h5", "out.h5", status=2).stderr
 
 
+def test_a_missing_or_mistyped_attribute_is_never_zero(bench: Bench) -> None:
+    two_runs(bench, "kernel: sum | n: 9")
+    with h5py.File(bench.folder / "a.h5", "r+") as file:
+        del file["cases/000000"].attrs["reproducible"]
+    with h5py.File(bench.folder / "b.h5", "r+") as file:
+        file["cases/000000"].attrs["broke_bound"] = "1"
+    assert "`reproducible` of case 0" in bench.run("compare", "a.h5", "a.h5", status=2).stderr
+    assert "`broke_bound` of case 0" in bench.run("report", "b.h5", "--csv", status=2).stderr
+
+
 def test_a_file_of_format_1_still_reads_and_agrees(bench: Bench) -> None:
     """The fixture is never regenerated: later versions must read it as it is."""
     shutil.copy(ROOT / "tests/program/format-1.h5", bench.folder)
     with h5py.File(bench.folder / "format-1.h5") as file:
         bench.run(bench.deck(file.attrs["deck"]), "-o", "today.h5")
         count = len(file["cases"])
+    for old, new in zip(
+        *(read_cases(bench.folder / f"{name}.h5") for name in ("format-1", "today")), strict=True
+    ):
+        assert {name: type(new[name]) for name in old} == {name: type(old[name]) for name in old}
     output = bench.run("compare", "format-1.h5", "today.h5").stdout
     assert output.count("time B/A") == count and "Unpaired" not in output
     assert len(bench.run("report", "format-1.h5", "--csv").stdout.splitlines()) == count + 1

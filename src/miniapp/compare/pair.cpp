@@ -15,7 +15,7 @@ constexpr const char* without_bound =
 constexpr const char* with_wide_bounds =
     "not checked: they are far apart, but their bounds are too wide to show a fault";
 
-bool is_baseline(const Record& record) { return record.integer("reproducible") == 0; }
+bool is_baseline(const Record& record) { return record[of_case::reproducible] == 0; }
 
 std::string note_changed_file(const Side& side, const char* name) {
   return side.file.is_intact(side.record)
@@ -69,17 +69,17 @@ Outcome compare_values(const Side& a, const Side& b, const h5::StoredArray& of_a
 }
 
 Outcome compare_digests(const Record& a, const Record& b) {
-  if (a.text("digest") == b.text("digest")) return {Agreement::same_bits, "same digest"};
-  const std::string values = a.has("value") && b.has("value")
+  if (a[of_case::digest] == b[of_case::digest]) return {Agreement::same_bits, "same digest"};
+  const std::string values = a.has(of_case::value) && b.has(of_case::value)
                                  ? "    " + value_text(a) + " and " + value_text(b) + "\n"
                                  : "";
   if (!is_baseline(a)) {
     return {Agreement::differs,
-            "DIFFERENT digests: " + a.text("digest") + " and " + b.text("digest"), values};
+            "DIFFERENT digests: " + a[of_case::digest] + " and " + b[of_case::digest], values};
   }
-  if (!a.has("relative_error") || !b.has("relative_error"))
+  if (!a.has(of_case::relative_error) || !b.has(of_case::relative_error))
     return {Agreement::unchecked, without_bound, values};
-  if (!(a.number("relative_error") + b.number("relative_error") <= no_common_digit))
+  if (!(a.or_nan(of_case::relative_error) + b.or_nan(of_case::relative_error) <= no_common_digit))
     return {Agreement::unchecked, with_wide_bounds, values};
   return {Agreement::within_bounds, "each within its bound of the same exact result"};
 }
@@ -92,10 +92,10 @@ Outcome compare_pair(const Side& a, const Side& b) {
   Outcome outcome =
       of_a && of_b ? compare_values(a, b, *of_a, *of_b) : compare_digests(a.record, b.record);
   if (outcome.agreement == Agreement::differs) return outcome;
-  if (a.record.has("exact_digest") && b.record.has("exact_digest") &&
-      a.record.text("exact_digest") != b.record.text("exact_digest"))
+  if (a.record.has(of_case::exact_digest) && b.record.has(of_case::exact_digest) &&
+      a.record.text(of_case::exact_digest) != b.record.text(of_case::exact_digest))
     return {Agreement::differs, "DIFFERENT exact results"};
-  if (a.record.integer("broke_bound") > 0 || b.record.integer("broke_bound") > 0)
+  if (a.record.broke_bound() || b.record.broke_bound())
     return {Agreement::differs, "DIFFERENT from the exact result by more than its bound"};
   return outcome;
 }

@@ -11,11 +11,11 @@
 namespace miniapp::compare {
 namespace {
 
-std::string name_case(const Record& r) { return r.text("problem") + ", " + r.text("sum"); }
+std::string name_case(const Record& r) { return r[of_case::problem] + ", " + r[of_case::sum]; }
 
 std::string name_setup(const Record& r) {
-  return fmt::format("{} {}x{}{}", r.text("backend"), r.integer("ranks"), r.integer("threads"),
-                     r.text("layout") == "left" ? " left" : "");
+  return fmt::format("{} {}x{}{}", r[of_case::backend], r[of_case::ranks], r[of_case::threads],
+                     r[of_case::layout] == "left" ? " left" : "");
 }
 
 /// Finds a run's case with a given problem and mode.
@@ -37,9 +37,9 @@ class Partners {
  private:
   /// The best match first: the same back end and layout have the most comparable times.
   static std::array<std::string, 5> keys_of(const Record& r) {
-    const std::string problem = r.text("problem_digest") + " " + r.text("sum");
-    const std::string backend = " " + r.text("backend");
-    const std::string layout = " " + r.text("layout");
+    const std::string problem = r[of_case::problem_digest] + " " + r[of_case::sum];
+    const std::string backend = " " + r[of_case::backend];
+    const std::string layout = " " + r[of_case::layout];
     return {problem + backend + layout + std::to_string(r.number_in_deck),
             problem + backend + layout, problem + backend, problem + layout, problem};
   }
@@ -49,11 +49,13 @@ class Partners {
 
 std::string build_differences(const Results& a, const Results& b) {
   std::string text;
-  for (const char* fact : {"version", "commit", "compiler", "flags", "simd_bytes", "kokkos_version",
-                           "mpi_version", "cpu", "gpu", "hosts"}) {
+  using namespace of_run;
+  for (const AnyField& fact :
+       std::initializer_list<AnyField>{version, commit, compiler, flags, simd_bytes, kokkos_version,
+                                       mpi_version, cpu, gpu, hosts}) {
     if (a.provenance.text(fact) != b.provenance.text(fact))
-      text +=
-          fmt::format("  {}: {} | {}\n", fact, a.provenance.text(fact), b.provenance.text(fact));
+      text += fmt::format("  {}: {} | {}\n", fact.name, a.provenance.text(fact),
+                          b.provenance.text(fact));
   }
   return text.empty() ? "The builds and machines are the same.\n"
                       : "The builds or machines differ (A | B):\n" + text;
@@ -130,7 +132,7 @@ Comparison compare_read(const Results& a, const Results& b, bool common_only) {
                   a.path, b.path) +
       build_differences(a, b) + "\n" + compare_cases(a, b, tally) + "\n";
   for (const Results* run : {&a, &b}) {
-    if (run->provenance.integer("complete") == 0) {
+    if (run->provenance[of_run::complete] == 0) {
       ++tally.unfinished;
       text += run->path + " is not complete: its run was stopped, or is still going.\n";
     }

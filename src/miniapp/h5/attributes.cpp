@@ -48,10 +48,11 @@ struct Writer {
   }
 };
 
-std::optional<Attributes::Value> read_value(hid_t attribute) {
+std::optional<AttributeValue> read_value(hid_t attribute) {
   const Handle type(H5Aget_type(attribute));
   const Shape shape = shape_of(Handle(H5Aget_space(attribute)));
-  if (H5Tget_class(type) == H5T_INTEGER && shape.size() <= 1) {
+  const bool is_boolean = H5Tget_class(type) == H5T_ENUM;  // as h5py stores True
+  if ((H5Tget_class(type) == H5T_INTEGER || is_boolean) && shape.size() <= 1) {
     Shape list(static_cast<std::size_t>(size_of(shape)));
     if (!list.empty()) check(H5Aread(attribute, H5T_NATIVE_INT64, list.data()));
     if (shape.empty()) return list[0];
@@ -109,7 +110,7 @@ Attributes read_attributes(hid_t object) {
   // an attribute, which shows in their order of creation.
   const Index last = std::ssize(creation_order) - 1;
   bool is_edited = false;
-  std::optional<Attributes::Value> checksum;
+  std::optional<AttributeValue> checksum;
   Attributes attributes;
   for (const auto& [name, place] : creation_order) {
     is_edited = is_edited || (name == checksum_name ? place != last : place >= last);
@@ -117,10 +118,10 @@ Attributes read_attributes(hid_t object) {
     if (name == checksum_name) {
       checksum = value;
     } else if (value) {
-      attributes.set(name, std::move(*value));
+      attributes.set_unchecked(name, std::move(*value));
     }
   }
-  if (!is_edited && checksum && *checksum != Attributes::Value(checksum_of_text(attributes)))
+  if (!is_edited && checksum && *checksum != AttributeValue(checksum_of_text(attributes)))
     throw Error("the text of its attributes is damaged");
   return attributes;
 }

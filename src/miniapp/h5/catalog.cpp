@@ -99,8 +99,8 @@ void Catalog::add_case(const std::string& name, Address address) {
   listing_.cases.emplace_back(name, address);
 }
 
-void Catalog::set_attribute(const std::string& name, Index value) {
-  attributes_.set(name, value);
+void Catalog::set_attribute(const Required<Index>& field, Index value) {
+  attributes_.set(field, value);
   live_.root = spare_.root = 0;
 }
 

@@ -48,7 +48,7 @@ class Catalog {
 
   // These three change nothing in the file.
   void add_case(const std::string& name, Address address);
-  void set_attribute(const std::string& name, Index value);
+  void set_attribute(const Required<Index>& field, Index value);
   void set_member(const std::string& name, Address address);
 
   /// At least what `commit` can add to the file, after a few more changes.

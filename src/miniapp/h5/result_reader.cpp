@@ -14,10 +14,28 @@
 namespace miniapp::h5 {
 namespace {
 
-bool is_result_file(hid_t file) { return check(H5Aexists(file, "format_version")) > 0; }
+bool is_result_file(hid_t file) { return check(H5Aexists(file, of_run::format_version.name)) > 0; }
+
+Attributes checked(Attributes attributes, const Schema& schema, const std::string& owner) {
+  if (const AnyField* const field = attributes.first_violation(schema))
+    throw Error(fmt::format("the attribute `{}` of {} is missing or damaged", field->name, owner));
+  return attributes;
+}
+
+/// The version comes first, since a later format may have other attributes.
+Attributes read_root(hid_t file, const std::string& path) {
+  Attributes root = read_attributes(file);
+  const Optional<Index> version(of_run::format_version.name);
+  if (root[version] > format_version) {
+    throw InputError(fmt::format("{}: its format is {}, and this miniapp reads up to {}", path,
+                                 root.text(version), format_version));
+  }
+  return checked(std::move(root), of_run::schema, "its root");
+}
 
 Record read_case(hid_t group, Index number) {
-  Record record{read_attributes(group), number, {}};
+  Record record{
+      checked(read_attributes(group), of_case::schema, fmt::format("case {}", number)), number, {}};
   for (const std::string& name : links_in(group, false)) {
     if (H5Iget_type(Handle(H5Oopen(group, name.c_str(), H5P_DEFAULT))) != H5I_DATASET) continue;
     const StoredArray array(group, name);
@@ -49,21 +67,17 @@ Snapshot::Snapshot(const std::string& path) : path_(path) {
   file_ = open_to_read(path);
   if (!is_result_file(file_))
     throw InputError(path + ": this HDF5 file is not a result file of miniapp");
-  provenance_ = read_attributes(file_);
-  if (const Index version = provenance_.integer("format_version"); version > format_version) {
-    throw InputError(fmt::format("{}: its format is {}, and this miniapp reads up to {}", path,
-                                 version, format_version));
-  }
+  provenance_ = read_root(file_, path);
   Listing listing = list_contents(file_);
   for (const auto& [name, address] : listing.cases) {
     Index number = -1;
     std::from_chars(name.data(), name.data() + name.size(), number);
-    if (number < 0 || number >= provenance_.integer("cases") || name != member_name(number))
+    if (number < 0 || number >= provenance_[of_run::cases] || name != member_name(number))
       throw Error("its deck has no case " + in_quotes(name));
     cases_[number] = address;
   }
   beside_cases_ = std::move(listing.beside_cases);
-  if (std::ssize(cases_) < provenance_.integer("cases")) provenance_.set("complete", Index{0});
+  if (std::ssize(cases_) < provenance_[of_run::cases]) provenance_.set(of_run::complete, Index{0});
 }
 
 Results Snapshot::results() const {
@@ -77,8 +91,9 @@ Results Snapshot::results() const {
     if (name != "verdicts") continue;
     for (const std::string& entry : links_in(member, false)) {
       note_progress();
+      const Handle group(H5Gopen2(member, entry.c_str(), H5P_DEFAULT));
       results.verdicts.push_back(
-          read_attributes(Handle(H5Gopen2(member, entry.c_str(), H5P_DEFAULT))));
+          checked(read_attributes(group), of_verdict::schema, "verdict " + entry));
     }
   }
   return results;
@@ -93,7 +108,7 @@ std::optional<StoredArray> Snapshot::array(const Record& record, const std::stri
 
 bool Snapshot::is_intact(const Record& record) const {
   const std::optional<StoredArray> result = array(record, "result");
-  return !result || result->digest() == record.text("digest");
+  return !result || result->digest() == record[of_case::digest];
 }
 
 Results read_results(const std::string& path) {
@@ -118,9 +133,9 @@ std::optional<Attributes> read_provenance(const std::string& path) {
   Results results = read_isolated(path, [&] {
     const FileLock lock(path);
     const Handle file = open_to_read(path);
-    return Results{path, is_result_file(file) ? read_attributes(file) : Attributes{}, {}, {}};
+    return Results{path, is_result_file(file) ? read_root(file, path) : Attributes{}, {}, {}};
   });
-  if (!results.provenance.has("format_version")) return std::nullopt;
+  if (!results.provenance.has(of_run::format_version)) return std::nullopt;
   return std::move(results.provenance);
 }
 

@@ -91,15 +91,15 @@ void naming_file(const std::string& path, const F& f) {
 
 void ResultWriter::start(const std::string& path, Attributes provenance, Listing listing) {
   writer_ = Index{std::random_device()()} + 1;
-  provenance.set("writer", writer_);
-  const auto cases = static_cast<std::size_t>(provenance.integer("cases"));
+  provenance.set(of_run::writer, writer_);
+  const auto cases = static_cast<std::size_t>(provenance[of_run::cases]);
   catalog_ = Catalog(std::move(provenance), std::move(listing), cases);
   catalog_.commit(open_with_room(path, catalog_.bytes_to_commit()), path);
 }
 
 void ResultWriter::create(Attributes provenance) {
-  provenance.set("format_version", format_version);
-  provenance.set("complete", Index{0});
+  provenance.set(of_run::format_version, format_version);
+  provenance.set(of_run::complete, Index{0});
   const std::string draft = hidden_beside(path_, "draft");
   unlink(draft.c_str());  // A killed job may have left one.
   try {
@@ -125,7 +125,8 @@ void ResultWriter::take_over(Attributes provenance) {
 Handle ResultWriter::open_to_add(Index bytes) const {
   Handle file = open_with_room(path_, bytes + catalog_.bytes_to_commit());
   Index writer = 0;
-  check(H5Aread(Handle(H5Aopen(file, "writer", H5P_DEFAULT)), H5T_NATIVE_INT64, &writer));
+  check(
+      H5Aread(Handle(H5Aopen(file, of_run::writer.name, H5P_DEFAULT)), H5T_NATIVE_INT64, &writer));
   if (writer != writer_) throw Error("another job has replaced or resumed this file");
   return file;
 }
@@ -191,7 +192,7 @@ void ResultWriter::finish(const std::vector<Attributes>& verdicts) {
   naming_file(path_, [&] {
     Handle file = open_to_add(bytes);
     if (!verdicts.empty()) catalog_.set_member("verdicts", write_verdicts(file, verdicts));
-    catalog_.set_attribute("complete", 1);
+    catalog_.set_attribute(of_run::complete, 1);
     catalog_.commit(std::move(file), path_);
   });
 }

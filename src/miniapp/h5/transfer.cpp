@@ -22,7 +22,7 @@ struct Packer {
     put(entry.first);
     put(entry.second);
   }
-  void put(const Attributes::Value& value) {
+  void put(const AttributeValue& value) {
     put(value.index());
     std::visit([&](const auto& held) { put(held); }, value);
   }
@@ -56,10 +56,10 @@ struct Unpacker {
   void get(Attributes& attributes) {
     for (auto left = next<std::size_t>(); left > 0; --left) {
       const auto name = next<std::string>();
-      Attributes::Value of_each_type[] = {Index{}, double{}, std::string(), Shape()};
-      Attributes::Value& value = of_each_type[next<std::size_t>()];
+      AttributeValue of_each_type[] = {Index{}, double{}, std::string(), Shape()};
+      AttributeValue& value = of_each_type[next<std::size_t>()];
       std::visit([&](auto& held) { get(held); }, value);
-      attributes.set(name, std::move(value));
+      attributes.set_unchecked(name, std::move(value));
     }
   }
   void get(Record& record) {

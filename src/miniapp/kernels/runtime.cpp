@@ -12,6 +12,7 @@
 #include "miniapp/kernels/build_facts.hpp"
 #include "miniapp/kernels/spaces.hpp"
 #include "miniapp/model/errors.hpp"
+#include "miniapp/model/fields.hpp"
 #include "samesum/range.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
@@ -219,14 +220,14 @@ std::vector<int> openmp_cpus() {
 
 Attributes build_facts() {
   Attributes facts;
-  facts.set("version", build::version);
-  facts.set("commit", build::commit);
-  facts.set("compiler", build::compiler);
-  facts.set("flags", build::flags);
-  facts.set("kokkos_version", std::to_string(KOKKOS_VERSION / 10000) + "." +
-                                  std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
-                                  std::to_string(KOKKOS_VERSION % 100));
-  facts.set("simd_bytes", Index{sizeof(samesum::detail::Pack<double>)});
+  facts.set(of_run::version, build::version);
+  facts.set(of_run::commit, build::commit);
+  facts.set(of_run::compiler, build::compiler);
+  facts.set(of_run::flags, build::flags);
+  facts.set(of_run::kokkos_version, std::to_string(KOKKOS_VERSION / 10000) + "." +
+                                        std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
+                                        std::to_string(KOKKOS_VERSION % 100));
+  facts.set(of_run::simd_bytes, Index{sizeof(samesum::detail::Pack<double>)});
   return facts;
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "miniapp/model/attributes.hpp"
 #include "miniapp/model/pieces.hpp"
-#include "miniapp/model/record.hpp"
 #include "miniapp/model/tensor.hpp"
 
 namespace miniapp {

@@ -7,47 +7,26 @@
 
 namespace miniapp {
 
-double Attributes::number(const std::string& name) const {
-  if (const auto* real = find<double>(name)) return *real;
-  if (const auto* whole = find<Index>(name)) return static_cast<double>(*whole);
-  return std::numeric_limits<double>::quiet_NaN();
-}
-
-Index Attributes::integer(const std::string& name) const {
-  const auto* whole = find<Index>(name);
-  return whole != nullptr ? *whole : 0;
-}
-
-Shape Attributes::list(const std::string& name) const {
-  const auto* shape = find<Shape>(name);
-  return shape != nullptr ? *shape : Shape{};
-}
-
-std::string Attributes::text(const std::string& name) const {
-  if (const auto* string = find<std::string>(name)) return *string;
-  if (const auto* real = find<double>(name)) return shortest(*real);
-  if (const auto* whole = find<Index>(name)) return std::to_string(*whole);
-  return coordinates_text(list(name));
-}
-
 double Record::median(const std::string& name) const {
   const auto found = series.find(name);
   return median_of(found == series.end() ? std::vector<double>{} : found->second);
 }
 
 std::string value_text(const Record& r) {
-  return r.has("value") ? shortest(r.number("value"), r.text("precision") == "f32") : "";
+  const std::optional<double> value = r[of_case::value];
+  return value ? shortest(*value, r[of_case::precision] == "f32") : "";
 }
 
 Verdict verdict_of(const Attributes& stored) {
   // A name that this version does not know counts as the last, which is the worst.
   const auto known = std::span(verdict_names).first(verdict_names.size() - 1);
-  return static_cast<Verdict>(std::ranges::find(known, stored.text("verdict")) - known.begin());
+  return static_cast<Verdict>(std::ranges::find(known, stored[of_verdict::verdict]) -
+                              known.begin());
 }
 
 std::string summary_of(const Attributes& verdict) {
-  return verdict.text("result") + " is " + verdict.text("verdict") + ", as the " +
-         verdict.text("problem");
+  return verdict[of_verdict::result] + " is " + verdict[of_verdict::verdict] + ", as the " +
+         verdict[of_verdict::problem];
 }
 
 double median_of(std::vector<double> values) {

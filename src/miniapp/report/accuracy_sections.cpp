@@ -10,31 +10,33 @@ namespace {
 constexpr const char* error_title = "rounding error / size of exact result";
 
 double relative_method_error(const Record& r) {
-  return std::abs(r.number("method_error") / r.number("integral"));
+  return std::abs(r.or_nan(of_case::method_error) / r.or_nan(of_case::integral));
 }
 
 /// One line for each mode, with its bound, against the attribute `x`.
-Html error_figure(const std::string& caption, const Cases& cases, const char* x,
+template <class XField>
+Html error_figure(const std::string& caption, const Cases& cases, const XField& x,
                   const std::string& x_title) {
   std::vector<Series> series;
   Series method{"method error", neutral_style, Series::Look::solid, {}};
   Rows rows;
-  for (const Cases& mode : grouped(cases, {"sum"})) {
-    Series errors{mode[0]->text("sum"), style_of(*mode[0]), Series::Look::solid, {}};
+  for (const Cases& mode : grouped(cases, {of_case::sum})) {
+    Series errors{mode[0]->text(of_case::sum), style_of(*mode[0]), Series::Look::solid, {}};
     Series bounds{"", errors.style, Series::Look::dashed, {}};
     for (const Cases& repeats : grouped(mode, {x})) {
       // Where several runs have the same point, the worst stands for them.
       const Record& r = **std::max_element(repeats.begin(), repeats.end(), [](auto a, auto b) {
-        return a->number("relative_error") < b->number("relative_error");
+        return a->or_nan(of_case::relative_error) < b->or_nan(of_case::relative_error);
       });
-      errors.points.push_back({r.number(x), r.number("relative_error")});
-      bounds.points.push_back({r.number(x), r.number("relative_bound")});
-      if (series.empty() && r.has("method_error"))
-        method.points.push_back({r.number(x), relative_method_error(r)});
-      rows.push_back({r.text("sum"), number_text(r.number(x)),
-                      number_text(r.number("relative_error")),
-                      number_text(r.number("relative_bound")), number_text(r.number("max_ulps")),
-                      number_text(relative_method_error(r))});
+      const double at = r.or_nan(x);
+      errors.points.push_back({at, r.or_nan(of_case::relative_error)});
+      bounds.points.push_back({at, r.or_nan(of_case::relative_bound)});
+      if (series.empty() && r.has(of_case::method_error))
+        method.points.push_back({at, relative_method_error(r)});
+      rows.push_back(
+          {r[of_case::sum], number_text(at), number_text(r.or_nan(of_case::relative_error)),
+           number_text(r.or_nan(of_case::relative_bound)), number_text(r.or_nan(of_case::max_ulps)),
+           number_text(relative_method_error(r))});
     }
     series.insert(series.end(), {errors, bounds});
   }
@@ -50,13 +52,13 @@ Html error_figure(const std::string& caption, const Cases& cases, const char* x,
 
 Html error_against_size(const Cases& cases) {
   std::vector<Html> figures;
-  for (const Cases& group :
-       grouped(having(cases, "relative_error"), {"kernel", "data", "precision"})) {
-    if (grouped(group, {"terms"}).size() < 2) continue;
+  for (const Cases& group : grouped(having(cases, of_case::relative_error),
+                                    {of_case::kernel, of_case::data, of_case::precision})) {
+    if (grouped(group, {of_case::terms}).size() < 2) continue;
     const Record& r = *group[0];
     figures.push_back(
-        error_figure(r.text("kernel") + " of " + r.text("data") + ", " + r.text("precision"), group,
-                     "terms", "n (terms in each sum)"));
+        error_figure(r[of_case::kernel] + " of " + r[of_case::data] + ", " + r[of_case::precision],
+                     group, of_case::terms, "n (terms in each sum)"));
   }
   return section("Error against n",
                  "Each mode's distance from the exact result, with its bound dashed. For an "
@@ -67,16 +69,18 @@ Html error_against_size(const Cases& cases) {
 }
 
 Html error_against_condition(const Cases& cases) {
-  Cases conditioned = having(cases, "relative_error");
-  std::erase_if(conditioned,
-                [](const Record* r) { return !r->text("data").starts_with("ill_conditioned"); });
+  Cases conditioned = having(cases, of_case::relative_error);
+  std::erase_if(conditioned, [](const Record* r) {
+    return !r->text(of_case::data).starts_with("ill_conditioned");
+  });
   std::vector<Html> figures;
-  for (const Cases& group : grouped(conditioned, {"kernel", "sizes", "precision"})) {
-    if (grouped(group, {"data"}).size() < 2) continue;
+  for (const Cases& group :
+       grouped(conditioned, {of_case::kernel, of_case::sizes, of_case::precision})) {
+    if (grouped(group, {of_case::data}).size() < 2) continue;
     const Record& r = *group[0];
     figures.push_back(
-        error_figure(r.text("kernel") + ", " + r.text("sizes") + ", " + r.text("precision"), group,
-                     "condition", "condition (sum of magnitudes / size of result)"));
+        error_figure(r[of_case::kernel] + ", " + r[of_case::sizes] + ", " + r[of_case::precision],
+                     group, of_case::condition, "condition (sum of magnitudes / size of result)"));
   }
   return section(
       "Error against condition",
@@ -86,28 +90,31 @@ Html error_against_condition(const Cases& cases) {
 
 Html accuracy_against_cost(const Cases& cases) {
   std::vector<Html> figures;
-  for (const Cases& kind : grouped(having(cases, "relative_error"), {"kernel", "precision"})) {
+  for (const Cases& kind :
+       grouped(having(cases, of_case::relative_error), {of_case::kernel, of_case::precision})) {
     std::vector<Cases> problems =
-        grouped(kind, {"problem_digest", "backend", "layout", "ranks", "threads"});
+        grouped(kind, {of_case::problem_digest, of_case::backend, of_case::layout, of_case::ranks,
+                       of_case::threads});
     std::erase_if(problems,
-                  [](const Cases& problem) { return grouped(problem, {"sum"}).size() < 2; });
+                  [](const Cases& problem) { return grouped(problem, {of_case::sum}).size() < 2; });
     if (problems.empty()) continue;
-    const Cases& largest = *std::max_element(
-        problems.begin(), problems.end(),
-        [](const Cases& a, const Cases& b) { return a[0]->number("work") < b[0]->number("work"); });
+    const Cases& largest =
+        *std::max_element(problems.begin(), problems.end(), [](const Cases& a, const Cases& b) {
+          return (*a[0])[of_case::work] < (*b[0])[of_case::work];
+        });
     std::vector<Series> series;
     Rows rows;
-    for (const Cases& mode : grouped(largest, {"sum"})) {
+    for (const Cases& mode : grouped(largest, {of_case::sum})) {
       const Record& r = *mode[0];
-      series.push_back({r.text("sum"),
+      series.push_back({r[of_case::sum],
                         style_of(r),
                         Series::Look::markers,
-                        {{1e3 * r.median(), r.number("relative_error")}}});
-      rows.push_back({r.text("sum"), seconds_text(r.median()),
-                      number_text(r.rate()) + " " + r.text("rate_unit"),
-                      number_text(r.number("relative_error"))});
+                        {{1e3 * r.median(), r.or_nan(of_case::relative_error)}}});
+      rows.push_back({r[of_case::sum], seconds_text(r.median()),
+                      number_text(r.rate()) + " " + r[of_case::rate_unit],
+                      number_text(r.or_nan(of_case::relative_error))});
     }
-    figures.push_back(figure(largest[0]->text("problem") + "; " + setup_of(*largest[0]),
+    figures.push_back(figure(largest[0]->text(of_case::problem) + "; " + setup_of(*largest[0]),
                              log_chart("time for one call (ms)", error_title, series),
                              table({"sum", "time", "rate", "relative error"}, rows)));
   }

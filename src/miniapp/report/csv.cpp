@@ -7,30 +7,15 @@
 namespace miniapp::report {
 namespace {
 
-constexpr const char* text_attributes[] = {"kernel",  "sum",    "precision",
-                                           "backend", "layout", "data"};
-constexpr const char* number_attributes[] = {"batch",
-                                             "m",
-                                             "n",
-                                             "k",
-                                             "seed",
-                                             "ranks",
-                                             "threads",
-                                             "reproducible",
-                                             "value",
-                                             "max_ulps",
-                                             "error",
-                                             "bound",
-                                             "relative_error",
-                                             "condition",
-                                             "broke_bound",
-                                             "total_error",
-                                             "method_error",
-                                             "fallback_share",
-                                             "ratio",
-                                             "ratio_low",
-                                             "ratio_high",
-                                             "peak_bytes"};
+std::vector<AnyField> columns() {
+  using namespace of_case;
+  // clang-format off
+  return {kernel, sum, precision, backend, layout, data, batch, m, n, k, seed, ranks, threads,
+          reproducible, value, max_ulps, error, bound, relative_error, condition, broke_bound,
+          total_error, method_error, fallback_share, ratio, ratio_low, ratio_high, peak_bytes};
+  // clang-format on
+}
+
 constexpr const char* series[] = {"seconds", "communication_seconds", "clock_mhz", "power_watts"};
 
 /// An apostrophe keeps a spreadsheet from running text such as -x^2 as a formula.
@@ -48,9 +33,9 @@ std::string number_field(double x) { return std::isnan(x) ? "" : shortest(x); }
 std::map<Index, std::optional<Verdict>> worst_verdicts(const Results& run) {
   std::map<Index, std::optional<Verdict>> worst;
   for (const Attributes& verdict : run.verdicts) {
-    auto record = std::ranges::lower_bound(run.records, verdict.integer("first_case"), {},
+    auto record = std::ranges::lower_bound(run.records, verdict[of_verdict::first_case], {},
                                            &Record::number_in_deck);
-    for (; record != run.records.end() && record->number_in_deck <= verdict.integer("last_case");
+    for (; record != run.records.end() && record->number_in_deck <= verdict[of_verdict::last_case];
          ++record) {
       std::optional<Verdict>& so_far = worst[record->number_in_deck];
       so_far = std::max(so_far, {verdict_of(verdict)});
@@ -63,21 +48,21 @@ std::map<Index, std::optional<Verdict>> worst_verdicts(const Results& run) {
 
 std::string to_csv(const std::vector<Results>& runs) {
   std::string text = "file,case";
-  for (const char* name : text_attributes) text += std::string(",") + name;
-  for (const char* name : number_attributes) text += std::string(",") + name;
+  const std::vector<AnyField> fields = columns();
+  for (const AnyField& field : fields) text += std::string(",") + field.name;
   for (const char* name : series) text += std::string(",") + name;
   text += ",rate,rate_unit,digest,verdict\n";
   for (const Results& run : runs) {
     std::map<Index, std::optional<Verdict>> worst = worst_verdicts(run);
     for (const Record& record : run.records) {
       text += text_field(run.path) + "," + std::to_string(record.number_in_deck);
-      for (const char* name : text_attributes) text += "," + text_field(record.text(name));
-      for (const char* name : number_attributes)
-        text += "," + (std::isnan(record.number(name)) ? text_field(record.text(name))
-                                                       : record.text(name));
+      for (const AnyField& field : fields) {
+        const bool is_text = field.accepts(std::string());
+        text += "," + (is_text ? text_field(record.text(field)) : record.text(field));
+      }
       for (const char* name : series) text += "," + number_field(record.median(name));
-      text += "," + number_field(record.rate()) + "," + text_field(record.text("rate_unit")) + "," +
-              text_field(record.text("digest"));
+      text += "," + number_field(record.rate()) + "," + text_field(record[of_case::rate_unit]) +
+              "," + text_field(record[of_case::digest]);
       const std::optional<Verdict> verdict = worst[record.number_in_deck];
       text += "," + (verdict ? name_of(*verdict) : "") + "\n";
     }

@@ -7,17 +7,19 @@
 namespace miniapp::report {
 namespace {
 
-double cores_of(const Record& r) { return r.number("ranks") * r.number("threads"); }
+double cores_of(const Record& r) {
+  return static_cast<double>(r[of_case::ranks]) * static_cast<double>(r[of_case::threads]);
+}
 
 /// Gives each distinct digest of a row a letter, so that colour is not the only sign.
 std::vector<Cell> digest_row(const Cases& row, const std::vector<std::string>& setups) {
   std::vector<std::string> digests;
-  std::vector<Cell> cells{row[0]->text("problem"), row[0]->text("sum")};
+  std::vector<Cell> cells{row[0]->text(of_case::problem), row[0]->text(of_case::sum)};
   for (const std::string& setup : setups) {
     Cell cell("");
     for (const Record* record : row) {
       if (setup_of(*record) != setup) continue;
-      const std::string digest = record->text("digest");
+      const std::string digest = record->text(of_case::digest);
       if (std::find(digests.begin(), digests.end(), digest) == digests.end())
         digests.push_back(digest);
       const auto place = std::find(digests.begin(), digests.end(), digest) - digests.begin();
@@ -39,10 +41,10 @@ Html scaling_figure(const std::string& caption, const Cases& cases) {
   std::vector<Series> series;
   Series ideal{"ideal", neutral_style, Series::Look::dashed, {}};
   Rows rows;
-  for (const Cases& mode : grouped(cases, {"sum"})) {
+  for (const Cases& mode : grouped(cases, {of_case::sum})) {
     const Record& base = **std::min_element(
         mode.begin(), mode.end(), [](auto a, auto b) { return cores_of(*a) < cores_of(*b); });
-    Series best{base.text("sum"), style_of(base), Series::Look::solid, {}};
+    Series best{base[of_case::sum], style_of(base), Series::Look::solid, {}};
     std::map<double, double> fastest;
     for (const Record* r : mode) {
       const double speedup = r->rate() / base.rate();
@@ -50,10 +52,10 @@ Html scaling_figure(const std::string& caption, const Cases& cases) {
       fastest[cores_of(*r)] = std::max(fastest[cores_of(*r)], speedup);
       if (series.empty()) ideal.points.push_back({cores_of(*r), share});
       const double communication = r->median("communication_seconds");
-      rows.push_back({r->text("sum"), r->text("sizes"), r->text("ranks"), r->text("threads"),
-                      seconds_text(r->median()), seconds_text(r->median() - communication),
-                      seconds_text(communication), number_text(speedup),
-                      percent_text(speedup / share)});
+      rows.push_back({r->text(of_case::sum), r->text(of_case::sizes), r->text(of_case::ranks),
+                      r->text(of_case::threads), seconds_text(r->median()),
+                      seconds_text(r->median() - communication), seconds_text(communication),
+                      number_text(speedup), percent_text(speedup / share)});
     }
     for (const auto& [cores, speedup] : fastest) best.points.push_back({cores, speedup});
     series.push_back(best);
@@ -78,11 +80,11 @@ std::vector<Cases> weak_series(const Cases& family) {
   Cases bases = family;
   std::erase_if(bases, [&](const Record* r) { return cores_of(*r) != fewest; });
   for (const Cases& base :
-       varies_in_cores(family) ? grouped(bases, {"sizes"}) : std::vector<Cases>{}) {
-    const double load = base[0]->number("work") / fewest;
+       varies_in_cores(family) ? grouped(bases, {of_case::sizes}) : std::vector<Cases>{}) {
+    const double load = (*base[0])[of_case::work] / fewest;
     Cases series = family;
     std::erase_if(series, [&](const Record* r) {
-      return !(std::abs(r->number("work") / cores_of(*r) / load - 1) < 0.05);
+      return !(std::abs((*r)[of_case::work] / cores_of(*r) / load - 1) < 0.05);
     });
     if (varies_in_cores(series)) all.push_back(series);
   }
@@ -92,9 +94,10 @@ std::vector<Cases> weak_series(const Cases& family) {
 }  // namespace
 
 Html digest_grid(const Cases& cases) {
-  std::vector<Cases> rows = grouped(cases, {"problem_digest", "sum"});
+  std::vector<Cases> rows = grouped(cases, {of_case::problem_digest, of_case::sum});
   std::erase_if(rows, [](const Cases& row) {
-    return grouped(row, {"backend", "ranks", "threads", "layout"}).size() < 2;
+    return grouped(row, {of_case::backend, of_case::ranks, of_case::threads, of_case::layout})
+               .size() < 2;
   });
   if (rows.empty()) return {};
   std::vector<std::string> setups;
@@ -116,17 +119,19 @@ Html digest_grid(const Cases& cases) {
 
 Html scaling(const Cases& cases) {
   std::vector<Html> figures;
-  for (const Cases& problem : grouped(cases, {"problem_digest", "backend", "layout"})) {
+  for (const Cases& problem :
+       grouped(cases, {of_case::problem_digest, of_case::backend, of_case::layout})) {
     if (varies_in_cores(problem))
-      figures.push_back(scaling_figure(
-          "Strong scaling: " + problem[0]->text("problem") + ", " + problem[0]->text("backend"),
-          problem));
+      figures.push_back(scaling_figure("Strong scaling: " + problem[0]->text(of_case::problem) +
+                                           ", " + problem[0]->text(of_case::backend),
+                                       problem));
   }
-  for (const Cases& family : grouped(cases, {"kernel", "data", "precision", "backend", "layout"})) {
+  for (const Cases& family : grouped(cases, {of_case::kernel, of_case::data, of_case::precision,
+                                             of_case::backend, of_case::layout})) {
     for (const Cases& series : weak_series(family)) {
-      figures.push_back(scaling_figure(
-          "Weak scaling from " + series[0]->text("problem") + ", " + series[0]->text("backend"),
-          series));
+      figures.push_back(scaling_figure("Weak scaling from " + series[0]->text(of_case::problem) +
+                                           ", " + series[0]->text(of_case::backend),
+                                       series));
     }
   }
   return section("Scaling",
@@ -139,25 +144,28 @@ Html scaling(const Cases& cases) {
 
 Html pattern_ratios(const Cases& cases) {
   std::vector<Html> figures;
-  for (const Cases& group : grouped(having(cases, "ratio"), {"file", "kernel", "sizes", "precision",
-                                                             "sum", "backend", "layout", "seed"})) {
+  for (const Cases& group :
+       grouped(having(cases, of_case::ratio),
+               {file_of_case, of_case::kernel, of_case::sizes, of_case::precision, of_case::sum,
+                of_case::backend, of_case::layout, of_case::seed})) {
     std::vector<RatioRow> intervals;
     Rows rows;
     for (const Record* r : group) {
-      intervals.push_back(
-          {r->text("data"), r->number("ratio"), r->number("ratio_low"), r->number("ratio_high")});
-      const auto fixed = [&](const char* attribute) {
-        return fmt::format("{:.3f}", r->number(attribute));
+      intervals.push_back({r->text(of_case::data), r->or_nan(of_case::ratio),
+                           r->or_nan(of_case::ratio_low), r->or_nan(of_case::ratio_high)});
+      const auto fixed = [&](const Optional<double>& field) {
+        return fmt::format("{:.3f}", r->or_nan(field));
       };
-      rows.push_back({r->text("data"), fixed("ratio"), fixed("ratio_low"), fixed("ratio_high"),
-                      r->text("finding"), number_text(r->median("clock_mhz")),
-                      number_text(r->median("power_watts")), number_text(r->median("throttling"))});
+      rows.push_back({r->text(of_case::data), fixed(of_case::ratio), fixed(of_case::ratio_low),
+                      fixed(of_case::ratio_high), r->text(of_case::finding),
+                      number_text(r->median("clock_mhz")), number_text(r->median("power_watts")),
+                      number_text(r->median("throttling"))});
     }
     const Record& r = *group[0];
-    const std::string missing = r.text("missing_sensors");
+    const std::string missing = r.text(of_case::missing_sensors);
     const std::string caption =
-        fmt::format("{}, {}, {}, {}; {}{}", r.text("kernel"), r.text("sizes"), r.text("precision"),
-                    r.text("sum"), setup_of(r),
+        fmt::format("{}, {}, {}, {}; {}{}", r[of_case::kernel], r[of_case::sizes],
+                    r[of_case::precision], r[of_case::sum], setup_of(r),
                     missing.empty() ? "" : ". The machine did not report " + missing);
     figures.push_back(figure(caption, ratio_chart("time / time on normal data", intervals),
                              table({"pattern", "ratio", "low", "high", "finding", "clock (MHz)",

@@ -51,11 +51,11 @@ Html overview(const std::vector<Results>& runs, const Cases& cases) {
       warn(fmt::format("In {}, {} of {} failed.", run.path, failures,
                        counted(std::ssize(run.verdicts), "judged result")));
     }
-    if (run.provenance.integer("complete") == 0)
+    if (run.provenance[of_run::complete] == 0)
       warn(run.path + " is not complete: cases or verdicts are missing.");
   }
   const auto broken =
-      std::ranges::count_if(cases, [](const Record* r) { return r->integer("broke_bound") > 0; });
+      std::ranges::count_if(cases, [](const Record* r) { return r->broke_bound(); });
   if (broken > 0) warn(counted(broken, "case") + " broke the error bound.");
   return html;
 }
@@ -63,9 +63,10 @@ Html overview(const std::vector<Results>& runs, const Cases& cases) {
 Html all_cases(const Cases& cases) {
   Rows rows;
   for (const Record* r : cases) {
-    rows.push_back({r->text("file"), r->text("problem"), r->text("sum"), setup_of(*r),
-                    value_text(*r), number_text(r->number("max_ulps")), seconds_text(r->median()),
-                    number_text(r->rate()) + " " + r->text("rate_unit"), r->text("digest")});
+    rows.push_back(
+        {r->text(file_of_case), r->text(of_case::problem), r->text(of_case::sum), setup_of(*r),
+         value_text(*r), number_text(r->or_nan(of_case::max_ulps)), seconds_text(r->median()),
+         number_text(r->rate()) + " " + r->text(of_case::rate_unit), r->text(of_case::digest)});
   }
   const Html listing =
       table({"file", "problem", "sum", "set-up", "result", "ulps", "time", "rate", "digest"}, rows);
@@ -79,12 +80,11 @@ Html provenance(const std::vector<Results>& runs) {
   std::vector<Html> parts;
   for (const Results& run : runs) {
     Rows rows;
-    for (const auto& fact : run.provenance)
-      rows.push_back({fact.first, run.provenance.text(fact.first)});
+    for (const auto& [name, value] : run.provenance) rows.push_back({name, to_text(value)});
     const Attributes& p = run.provenance;
     parts.push_back(
-        folded(fmt::format("{}: {}, {}, {}", run.path, p.has("gpu") ? p.text("gpu") : p.text("cpu"),
-                           p.text("compiler"), p.text("time")),
+        folded(fmt::format("{}: {}, {}, {}", run.path, p[of_run::gpu].value_or(p[of_run::cpu]),
+                           p[of_run::compiler], p[of_run::time]),
                table({"attribute", "value"}, rows)));
   }
   return section("Provenance", "How, where and when each file was made.", parts);
@@ -96,7 +96,7 @@ std::string to_page(std::vector<Results> runs) {
   Cases cases;
   for (Results& run : runs) {
     for (Record& record : run.records) {
-      record.set("file", run.path);
+      record.set(file_of_case, run.path);
       cases.push_back(&record);
     }
   }

@@ -13,6 +13,9 @@ namespace miniapp::report {
 
 using Cases = std::vector<const Record*>;
 
+/// The page sets it, since it shows the cases of several files together.
+inline const Required<std::string> file_of_case("file");
+
 Html verdicts(const std::vector<Results>& runs);
 Html error_against_size(const Cases& cases);
 Html error_against_condition(const Cases& cases);
@@ -21,14 +24,13 @@ Html digest_grid(const Cases& cases);
 Html scaling(const Cases& cases);
 Html pattern_ratios(const Cases& cases);
 
-/// The cases that agree in the named attributes, in the order in which each group first appears.
-inline std::vector<Cases> grouped(const Cases& cases,
-                                  std::initializer_list<const char*> attributes) {
+/// The cases that agree in these fields, in the order in which each group first appears.
+inline std::vector<Cases> grouped(const Cases& cases, std::initializer_list<AnyField> fields) {
   std::map<std::string, std::size_t> places;
   std::vector<Cases> groups;
   for (const Record* record : cases) {
     std::string key;
-    for (const char* attribute : attributes) key += record->text(attribute) + '\n';
+    for (const AnyField& field : fields) key += record->text(field) + '\n';
     const auto [place, is_new] = places.try_emplace(key, groups.size());
     if (is_new) groups.emplace_back();
     groups[place->second].push_back(record);
@@ -36,20 +38,20 @@ inline std::vector<Cases> grouped(const Cases& cases,
   return groups;
 }
 
-inline Cases having(Cases cases, const char* attribute) {
-  std::erase_if(cases, [&](const Record* record) { return !record->has(attribute); });
+inline Cases having(Cases cases, const AnyField& field) {
+  std::erase_if(cases, [&](const Record* record) { return !record->has(field); });
   return cases;
 }
 
 /// A mode has the same colour and marker in every chart.
 inline int style_of(const Record& record) {
-  return static_cast<int>(find_name<Mode>(record.text("sum")).value_or(Mode::exact));
+  return static_cast<int>(find_name<Mode>(record[of_case::sum]).value_or(Mode::exact));
 }
 inline constexpr int neutral_style = 6;
 
 inline std::string setup_of(const Record& r) {
-  return r.text("backend") + ", " + counted(r.integer("ranks"), "rank") + " of " +
-         counted(r.integer("threads"), "thread") + (r.text("layout") == "left" ? ", left" : "");
+  return r[of_case::backend] + ", " + counted(r[of_case::ranks], "rank") + " of " +
+         counted(r[of_case::threads], "thread") + (r[of_case::layout] == "left" ? ", left" : "");
 }
 
 }  // namespace miniapp::report

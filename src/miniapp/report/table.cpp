@@ -13,20 +13,21 @@ bool any_case(const Deck& deck, const Test& test) {
   return std::any_of(deck.cases.begin(), deck.cases.end(), test);
 }
 
-auto formatted(const char* attribute, std::string (*format)(double) = number_text) {
-  return [=](const Record& r) { return format(r.number(attribute)); };
+auto formatted(const Optional<double>& field, std::string (*format)(double) = number_text) {
+  return [=](const Record& r) { return format(r.or_nan(field)); };
 }
 
 std::string remark_cell(const Record& r) {
-  std::string text = r.integer("reproducible") != 0 ? "yes" : "no";
-  if (r.integer("overflowed") > 0) text += "  overflowed";
-  return r.integer("broke_bound") > 0 ? text + "  BROKE ITS BOUND" : text;
+  std::string text = r[of_case::reproducible] != 0 ? "yes" : "no";
+  if (r[of_case::overflowed] > 0) text += "  overflowed";
+  return r.broke_bound() ? text + "  BROKE ITS BOUND" : text;
 }
 
 std::string ratio_cell(const Record& r) {
-  return r.has("ratio") ? fmt::format("{:.3f} [{:.3f}, {:.3f}]", r.number("ratio"),
-                                      r.number("ratio_low"), r.number("ratio_high"))
-                        : "";
+  return r.has(of_case::ratio)
+             ? fmt::format("{:.3f} [{:.3f}, {:.3f}]", r.or_nan(of_case::ratio),
+                           r.or_nan(of_case::ratio_low), r.or_nan(of_case::ratio_high))
+             : "";
 }
 
 }  // namespace
@@ -40,15 +41,14 @@ Table::Table(const Deck& deck) {
 
 /// What all cases share goes in the title, and what varies gets a column.
 void Table::add_setting_columns(const Deck& deck) {
-  const auto add = [&](const char* heading, const char* attribute, const std::string& before,
+  const auto add = [&](const char* heading, const AnyField& field, const std::string& before,
                        const auto& text_of, bool always = false) {
     std::set<std::string> texts;
     std::size_t width = 0;
     for (const Case& task : deck.cases)
       width = std::max(width, texts.insert(text_of(task)).first->size());
     if (texts.size() > 1 || always) {
-      columns_.push_back(
-          {heading, width, false, [=](const Record& r) { return r.text(attribute); }});
+      columns_.push_back({heading, width, false, [=](const Record& r) { return r.text(field); }});
     } else if (!before.empty()) {
       title_ += (title_.empty() ? "" : before) + *texts.begin();
     }
@@ -57,20 +57,21 @@ void Table::add_setting_columns(const Deck& deck) {
       any_case(deck, [](const Case& c) { return has_matrices(c.problem->kernel); });
   const bool any_gemm =
       any_case(deck, [](const Case& c) { return c.problem->kernel == Kernel::gemm; });
-  add("kernel", "kernel", " ", [](const Case& c) { return name_of(c.problem->kernel); });
-  add("data", "data", ": ", [](const Case& c) { return c.problem->data(); });
-  add("seed", "seed", "", [](const Case& c) { return std::to_string(c.problem->seed); });
+  add("kernel", of_case::kernel, " ", [](const Case& c) { return name_of(c.problem->kernel); });
+  add("data", of_case::data, ": ", [](const Case& c) { return c.problem->data(); });
+  add("seed", of_case::seed, "", [](const Case& c) { return std::to_string(c.problem->seed); });
   add(
       any_gemm       ? "m x n x k"
       : any_matrices ? "m x n"
                      : "n",
-      "sizes", "", [](const Case& c) { return c.problem->sizes(); }, true);
-  add("precision", "precision", ", ", [](const Case& c) { return name_of(c.problem->precision); });
-  add("backend", "backend", ", on ", [](const Case& c) { return name_of(c.backend); });
-  add("layout", "layout", any_matrices ? ", layout " : "",
+      of_case::sizes, "", [](const Case& c) { return c.problem->sizes(); }, true);
+  add("precision", of_case::precision, ", ",
+      [](const Case& c) { return name_of(c.problem->precision); });
+  add("backend", of_case::backend, ", on ", [](const Case& c) { return name_of(c.backend); });
+  add("layout", of_case::layout, any_matrices ? ", layout " : "",
       [](const Case& c) { return name_of(c.layout); });
   add(
-      "sum", "sum", "", [](const Case& c) { return name_of(c.mode); }, true);
+      "sum", of_case::sum, "", [](const Case& c) { return name_of(c.mode); }, true);
 }
 
 void Table::add_result_columns(const Deck& deck) {
@@ -85,45 +86,47 @@ void Table::add_result_columns(const Deck& deck) {
          false, value_text});
   }
   if (any_case(deck, [](const Case& c) { return c.verify; })) {
-    columns_.push_back({"ulps", 8, true, formatted("max_ulps")});
+    columns_.push_back({"ulps", 8, true, formatted(of_case::max_ulps)});
     legend_ +=
         "ulps: rounding error, as the distance from the exact result in units of its last place.\n";
     if (any_matrices && !deck.experiment) {
       columns_.push_back({"at", 12, false, [](const Record& r) {
-                            return r.number("max_ulps") > 0 ? r.text("worst_at") : "";
+                            return r.or_nan(of_case::max_ulps) > 0 ? r.text(of_case::worst_at) : "";
                           }});
-      columns_.push_back({"of bound", 9, true, formatted("bound_share", percent_text)});
+      columns_.push_back({"of bound", 9, true, formatted(of_case::bound_share, percent_text)});
       legend_ +=
           "at: the output with the most ulps, counting from 0. of bound: its error as a share of "
           "the mode's bound.\n";
     }
     if (any_problem([](const Problem& p) { return !p.integral; }) && !deck.experiment)
-      columns_.push_back({"condition", 9, true, formatted("condition")});
+      columns_.push_back({"condition", 9, true, formatted(of_case::condition)});
   }
   if (any_problem([](const Problem& p) { return p.integral && p.integral->true_value; })) {
-    columns_.push_back({"total error", 11, true, formatted("total_error")});
+    columns_.push_back({"total error", 11, true, formatted(of_case::total_error)});
     legend_ +=
         "total error: the result minus `integral`, so rounding plus the midpoint rule's own "
         "error.\n";
   }
   columns_.push_back({"time", 8, true, [](const Record& r) { return seconds_text(r.median()); }});
   columns_.push_back({"rate", 14, true, [](const Record& r) {
-                        return number_text(r.rate()) + " " + r.text("rate_unit");
+                        return number_text(r.rate()) + " " + r[of_case::rate_unit];
                       }});
   if (any_matrices && any_case(deck, [](const Case& c) { return c.mode == Mode::exact; })) {
     columns_.push_back({"fell back", 9, true, [](const Record& r) {
-                          return r.text("sum") == "exact" ? percent_text(r.number("fallback_share"))
-                                                          : "";
+                          return r[of_case::sum] == "exact"
+                                     ? percent_text(r.or_nan(of_case::fallback_share))
+                                     : "";
                         }});
   }
   if (deck.experiment) {
     columns_.push_back({"time / normal's", 20, false, ratio_cell});
-    columns_.push_back({"finding", 24, false, [](const Record& r) { return r.text("finding"); }});
+    columns_.push_back(
+        {"finding", 24, false, [](const Record& r) { return r.text(of_case::finding); }});
     legend_ +=
         "time / normal's: the median over rounds. With 95% confidence, all of a comparison's "
         "intervals hold.\n";
   }
-  columns_.push_back({"digest", 16, false, [](const Record& r) { return r.text("digest"); }});
+  columns_.push_back({"digest", 16, false, [](const Record& r) { return r[of_case::digest]; }});
   columns_.push_back({"reproducible", 0, false, remark_cell});
 }
 
@@ -140,15 +143,15 @@ std::string Table::line(const Cell& cell) const {
 
 std::string Table::row(const Record& record) {
   std::string text;
-  const std::string problem = record.text("problem") + record.text("seed");
+  const std::string problem = record[of_case::problem] + record.text(of_case::seed);
   if (last_problem_.empty()) {
     text = "\n" + title_ + "\n" + line([](const Column& column) { return column.heading; });
   } else if (groups_rows_ && problem != last_problem_) {
     text = "\n";
   }
   last_problem_ = problem;
-  broken_ += record.integer("broke_bound") > 0 ? 1 : 0;
-  missing_sensors_ = record.text("missing_sensors");
+  broken_ += record.broke_bound() ? 1 : 0;
+  missing_sensors_ = record.text(of_case::missing_sensors);
   return text + line([&](const Column& column) { return column.cell(record); });
 }
 

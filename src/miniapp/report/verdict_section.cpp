@@ -16,11 +16,11 @@ std::string elements_text(const Shape& counts) {
 }
 
 std::string worst_text(const Attributes& verdict) {
-  if (!verdict.has("worst_ulps")) return "";
-  const std::string at = verdict.text("worst_at");
+  if (!verdict.has(of_verdict::worst_ulps)) return "";
+  const std::string at = verdict.text(of_verdict::worst_at);
   return fmt::format("{}{} ulps\nvalue {}\nexact {}", at.empty() ? "" : "at " + at + ": ",
-                     number_text(verdict.number("worst_ulps")), verdict.text("worst_value"),
-                     verdict.text("worst_exact"));
+                     number_text(verdict.or_nan(of_verdict::worst_ulps)),
+                     verdict.text(of_verdict::worst_value), verdict.text(of_verdict::worst_exact));
 }
 
 }  // namespace
@@ -31,13 +31,13 @@ Html verdicts(const std::vector<Results>& runs) {
     for (const Results& run : runs) {
       for (const Attributes& verdict : run.verdicts) {
         if (is_failure(verdict) != failures) continue;
-        rows.push_back({{verdict.text("verdict"), failures ? "failed" : "passed"},
-                        {verdict.text("result"), "prose"},
-                        {verdict.text("problem") + "\nin " + run.path, "prose"},
-                        elements_text(verdict.list("counts")),
+        rows.push_back({{verdict[of_verdict::verdict], failures ? "failed" : "passed"},
+                        {verdict[of_verdict::result], "prose"},
+                        {verdict[of_verdict::problem] + "\nin " + run.path, "prose"},
+                        elements_text(verdict[of_verdict::counts]),
                         worst_text(verdict),
-                        {verdict.text("causes"), "prose"},
-                        {verdict.text("notes"), "prose"}});
+                        {verdict[of_verdict::causes], "prose"},
+                        {verdict[of_verdict::notes], "prose"}});
       }
     }
   }

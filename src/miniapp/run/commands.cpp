@@ -78,12 +78,11 @@ int run_info(const Launch& launch) {
   if (!has_blas()) std::erase(modes, name_of(Mode::blas));
   std::vector<std::string> patterns;
   for (const patterns::Info& pattern : patterns::all()) patterns.emplace_back(pattern.name);
-  facts.set("backends", listed(backends));
-  facts.set("modes", listed(modes));
-  facts.set("patterns", listed(patterns));
+  facts.set_unchecked("backends", listed(backends));
+  facts.set_unchecked("modes", listed(modes));
+  facts.set_unchecked("patterns", listed(patterns));
   std::string text;
-  for (const auto& fact : facts)
-    text += fmt::format("{:<15} {}\n", fact.first, facts.text(fact.first));
+  for (const auto& [name, value] : facts) text += fmt::format("{:<15} {}\n", name, to_text(value));
   report::Console(launch.world().is_root() ? stdout : nullptr).print(text + launch.summary());
   return status::done;
 }

@@ -116,12 +116,12 @@ class Comparison {
       ratios.push_back(visits_[i].timings[round].seconds / visits_[0].timings[round].seconds);
     }
     const Interval ratio = median_interval(ratios, risk / static_cast<double>(numbers_.size() - 1));
-    record.set("ratio", ratio.middle);
-    record.set("ratio_low", ratio.low);
-    record.set("ratio_high", ratio.high);
-    record.set("finding", ratio.high < 1  ? "faster"
-                          : ratio.low > 1 ? "slower"
-                                          : "no measurable difference");
+    record.set(of_case::ratio, ratio.middle);
+    record.set(of_case::ratio_low, ratio.low);
+    record.set(of_case::ratio_high, ratio.high);
+    record.set(of_case::finding, ratio.high < 1  ? "faster"
+                                 : ratio.low > 1 ? "slower"
+                                                 : "no measurable difference");
   }
 
   void add_readings(std::size_t i, Record& record) const {
@@ -133,7 +133,7 @@ class Comparison {
         record.series[name] = values;
       }
     }
-    record.set("missing_sensors", listed(absent));
+    record.set(of_case::missing_sensors, listed(absent));
   }
 
   const Deck& deck_;

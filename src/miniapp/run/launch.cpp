@@ -151,15 +151,17 @@ Attributes Launch::provenance() const {
   int length = 0;
   MPI_Get_library_version(text, &length);
   const std::string version = text;
-  facts.set("mpi_version", version.substr(0, version.find_first_of(",\n")));
-  facts.set("hdf5_version", fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE));
-  facts.set("hosts", host_names(world_, node_));
-  facts.set("ranks", Index{world_.size()});
-  facts.set("cpu", cpu_name());
-  if (const DeviceFacts device = device_facts(); device.count > 0) facts.set("gpu", device.name);
+  facts.set(of_run::mpi_version, version.substr(0, version.find_first_of(",\n")));
+  facts.set(of_run::hdf5_version,
+            fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE));
+  facts.set(of_run::hosts, host_names(world_, node_));
+  facts.set(of_run::ranks, Index{world_.size()});
+  facts.set(of_run::cpu, cpu_name());
+  if (const DeviceFacts device = device_facts(); device.count > 0)
+    facts.set(of_run::gpu, device.name);
   const std::time_t now = std::time(nullptr);
   std::strftime(text, sizeof(text), "%FT%TZ", std::gmtime(&now));
-  facts.set("time", text);
+  facts.set(of_run::time, text);
   return facts;
 }
 

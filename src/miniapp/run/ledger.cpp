@@ -33,22 +33,22 @@ std::string digest_of_cases(const Deck& deck) {
 
 Attributes to_store(const JudgedResult& judged) {
   Attributes verdict;
-  verdict.set("result", judged.label);
-  verdict.set("verdict", name_of(judged.verdict));
-  verdict.set("counts", Shape(judged.counts.begin(), judged.counts.end()));
-  verdict.set("causes", fmt::format("{}", fmt::join(judged.causes, "\n")));
-  verdict.set("notes", fmt::format("{}", fmt::join(judged.caveats, "\n")));
+  verdict.set(of_verdict::result, judged.label);
+  verdict.set(of_verdict::verdict, name_of(judged.verdict));
+  verdict.set(of_verdict::counts, Shape(judged.counts.begin(), judged.counts.end()));
+  verdict.set(of_verdict::causes, fmt::format("{}", fmt::join(judged.causes, "\n")));
+  verdict.set(of_verdict::notes, fmt::format("{}", fmt::join(judged.caveats, "\n")));
   if (judged.worst.empty()) return verdict;
   const Finding& worst = judged.worst[0];
-  verdict.set("worst_at", worst.at);
-  verdict.set("worst_value", worst.value);
-  verdict.set("worst_exact", worst.exact);
-  verdict.set("worst_ulps", worst.ulps);
+  verdict.set(of_verdict::worst_at, worst.at);
+  verdict.set(of_verdict::worst_value, worst.value);
+  verdict.set(of_verdict::worst_exact, worst.exact);
+  verdict.set(of_verdict::worst_ulps, worst.ulps);
   return verdict;
 }
 
 std::pair<std::string, Index> subject_of(const Attributes& verdict) {
-  return {verdict.text("result"), verdict.integer("first_case")};
+  return {verdict[of_verdict::result], verdict[of_verdict::first_case]};
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ const Record& Ledger::earlier(std::size_t number) const {
 
 void Ledger::require_same_problem(std::size_t number, const Trial& trial) const {
   launch_.world().on_root([&] {
-    if (earlier(number).text("problem_digest") == to_hex(trial.problem_digest())) return;
+    if (earlier(number)[of_case::problem_digest] == to_hex(trial.problem_digest())) return;
     throw InputError(
         fmt::format("{}: cannot resume it, since it was started with different values in {}",
                     results_.path, trial.problem().data()));
@@ -106,10 +106,10 @@ void Ledger::open() {
     if (resumes) {
       file_->take_over(results_.provenance);
     } else {
-      provenance.set("deck", deck_.text);
-      provenance.set("command", command_);
-      provenance.set("cases", std::ssize(deck_.cases));
-      provenance.set("cases_digest", cases_digest_);
+      provenance.set(of_run::deck, deck_.text);
+      provenance.set(of_run::command, command_);
+      provenance.set(of_run::cases, std::ssize(deck_.cases));
+      provenance.set(of_run::cases_digest, cases_digest_);
       file_->create(results_.provenance = provenance);
     }
     set_last_words(fmt::format(
@@ -145,7 +145,7 @@ void Ledger::recall(std::size_t number) {
 }
 
 void Ledger::show(const Record& record) {
-  all_within_bounds_ = all_within_bounds_ && record.integer("broke_bound") == 0;
+  all_within_bounds_ = all_within_bounds_ && !record.broke_bound();
   console_.print(table_.row(record));
 }
 
@@ -161,9 +161,9 @@ void Ledger::end_cases() {
 
 void Ledger::add_verdict(std::size_t first, std::size_t last, const JudgedResult& judged) {
   Attributes& verdict = new_verdicts_.emplace_back(to_store(judged));
-  verdict.set("problem", deck_.cases[first].problem->description());
-  verdict.set("first_case", static_cast<Index>(first));
-  verdict.set("last_case", static_cast<Index>(last));
+  verdict.set(of_verdict::problem, deck_.cases[first].problem->description());
+  verdict.set(of_verdict::first_case, static_cast<Index>(first));
+  verdict.set(of_verdict::last_case, static_cast<Index>(last));
 }
 
 void Ledger::close() {

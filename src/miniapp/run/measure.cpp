@@ -98,18 +98,19 @@ void record_errors(const Group& group, const Problem& problem, const Errors& min
       group.each({mine.broken, mine.overflowed, mine.all_errors, mine.all_limits, mine.all_sizes,
                   mine.all_magnitudes},
                  MPI_SUM);
-  record.set("max_ulps", std::max(ulps, 0.0));
+  record.set(of_case::max_ulps, std::max(ulps, 0.0));
   if (has_matrices(problem.kernel) && ulps >= 0)
-    record.set("worst_at", coordinates_of(static_cast<Index>(index), problem.result_shape()));
-  record.set("error", most[0]);
-  record.set("bound", most[1]);
-  record.set("bound_share", ratio(most[0], most[1]));
-  record.set("max_bound_share", most[2]);
-  record.set("broke_bound", static_cast<Index>(sums[0]));
-  record.set("overflowed", static_cast<Index>(sums[1]));
-  record.set("relative_error", ratio(sums[2], sums[4]));
-  record.set("relative_bound", ratio(sums[3], sums[4]));
-  record.set("condition", sums[5] == 0 ? 1 : sums[5] / sums[4]);
+    record.set(of_case::worst_at,
+               coordinates_of(static_cast<Index>(index), problem.result_shape()));
+  record.set(of_case::error, most[0]);
+  record.set(of_case::bound, most[1]);
+  record.set(of_case::bound_share, ratio(most[0], most[1]));
+  record.set(of_case::max_bound_share, most[2]);
+  record.set(of_case::broke_bound, static_cast<Index>(sums[0]));
+  record.set(of_case::overflowed, static_cast<Index>(sums[1]));
+  record.set(of_case::relative_error, ratio(sums[2], sums[4]));
+  record.set(of_case::relative_bound, ratio(sums[3], sums[4]));
+  record.set(of_case::condition, sums[5] == 0 ? 1 : sums[5] / sums[4]);
 }
 
 void verify(const Trial& trial, const Case& task, const Reference& reference, const Tensor& result,
@@ -140,9 +141,9 @@ void verify(const Trial& trial, const Case& task, const Reference& reference, co
   Errors errors;
   for (const Errors& piece : pieces) errors.append(piece);
   record_errors(trial.group(), problem, errors, out.record);
-  out.record.set("exact_digest", to_hex(reference.digest));
+  out.record.set(of_case::exact_digest, to_hex(reference.digest));
   if (problem.integral && problem.integral->true_value)
-    out.record.set("method_error", reference.exact.value() - *problem.integral->true_value);
+    out.record.set(of_case::method_error, reference.exact.value() - *problem.integral->true_value);
 }
 
 void record_timings(const Trial& trial, const Case& task, const std::vector<Timing>& timings,
@@ -152,19 +153,20 @@ void record_timings(const Trial& trial, const Case& task, const std::vector<Timi
     record.series["seconds"].push_back(timing.seconds);
     record.series["communication_seconds"].push_back(timing.communication_seconds);
   }
-  record.set("ranks", Index{group.size()});
-  record.set("threads", static_cast<Index>(group.max(threads_of(task.backend))));
-  record.set("messages", timings.back().messages);
-  record.set("message_bytes", timings.back().bytes);
-  record.set("peak_bytes", static_cast<Index>(group.max(static_cast<double>(peak_bytes()))));
+  record.set(of_case::ranks, Index{group.size()});
+  record.set(of_case::threads, static_cast<Index>(group.max(threads_of(task.backend))));
+  record.set(of_case::messages, timings.back().messages);
+  record.set(of_case::message_bytes, timings.back().bytes);
+  record.set(of_case::peak_bytes, static_cast<Index>(group.max(static_cast<double>(peak_bytes()))));
   const Problem& problem = trial.problem();
   if (has_matrices(problem.kernel) && is_reproducible(task.mode)) {
-    record.set("fallback_share", ratio(static_cast<double>(timings.back().fallbacks),
-                                       static_cast<double>(size_of(problem.result_shape()))));
+    record.set(of_case::fallback_share,
+               ratio(static_cast<double>(timings.back().fallbacks),
+                     static_cast<double>(size_of(problem.result_shape()))));
   }
   if (is_device(task.backend)) {
-    record.set("upload_seconds", group.max(trial.upload_seconds()));
-    record.set("download_seconds", group.max(trial.download_seconds()));
+    record.set(of_case::upload_seconds, group.max(trial.upload_seconds()));
+    record.set(of_case::download_seconds, group.max(trial.download_seconds()));
   }
 }
 
@@ -173,35 +175,36 @@ void record_timings(const Trial& trial, const Case& task, const std::vector<Timi
 Record describe(const Case& task) {
   const Problem& problem = *task.problem;
   Record record;
-  record.set("kernel", name_of(problem.kernel));
-  record.set("sum", name_of(task.mode));
-  record.set("precision", name_of(problem.precision));
-  record.set("backend", name_of(task.backend));
-  record.set("layout", name_of(task.layout));
-  record.set("reproducible", Index{is_reproducible(task.mode) ? 1 : 0});
-  record.set("problem", problem.description());
-  record.set("data", problem.data());
-  record.set("sizes", problem.sizes());
-  record.set("terms", problem.terms());
-  record.set("n", problem.n);
-  if (has_matrices(problem.kernel)) record.set("m", problem.m);
-  if (problem.kernel == Kernel::gemm) record.set("k", problem.k);
-  if (problem.batch) record.set("batch", *problem.batch);
-  if (!problem.integral) record.set("seed", static_cast<Index>(problem.seed));
+  record.set(of_case::kernel, name_of(problem.kernel));
+  record.set(of_case::sum, name_of(task.mode));
+  record.set(of_case::precision, name_of(problem.precision));
+  record.set(of_case::backend, name_of(task.backend));
+  record.set(of_case::layout, name_of(task.layout));
+  record.set(of_case::reproducible, Index{is_reproducible(task.mode) ? 1 : 0});
+  record.set(of_case::problem, problem.description());
+  record.set(of_case::data, problem.data());
+  record.set(of_case::sizes, problem.sizes());
+  record.set(of_case::terms, problem.terms());
+  record.set(of_case::n, problem.n);
+  if (has_matrices(problem.kernel)) record.set(of_case::m, problem.m);
+  if (problem.kernel == Kernel::gemm) record.set(of_case::k, problem.k);
+  if (problem.batch) record.set(of_case::batch, *problem.batch);
+  if (!problem.integral) record.set(of_case::seed, static_cast<Index>(problem.seed));
   if (problem.integral && problem.integral->true_value)
-    record.set("integral", *problem.integral->true_value);
+    record.set(of_case::integral, *problem.integral->true_value);
 
   const auto size = [](Triple extents) {
     return static_cast<double>(Block::all_of(extents).size());
   };
   if (problem.kernel == Kernel::gemm) {
-    record.set("work", 2 * size(problem.result_extents()) * static_cast<double>(problem.k));
-    record.set("rate_unit", "GFLOP/s");
+    record.set(of_case::work, 2 * size(problem.result_extents()) * static_cast<double>(problem.k));
+    record.set(of_case::rate_unit, "GFLOP/s");
   } else {
-    record.set("work", problem.integral ? static_cast<double>(problem.n)
-                                        : (size(problem.a_extents()) + size(problem.b_extents())) *
-                                              bytes_of(problem.precision));
-    record.set("rate_unit", problem.integral ? "Gpoint/s" : "GB/s");
+    record.set(of_case::work, problem.integral
+                                  ? static_cast<double>(problem.n)
+                                  : (size(problem.a_extents()) + size(problem.b_extents())) *
+                                        bytes_of(problem.precision));
+    record.set(of_case::rate_unit, problem.integral ? "Gpoint/s" : "GB/s");
   }
   return record;
 }
@@ -211,11 +214,11 @@ Measurement measure(Trial& trial, const Case& task, const std::vector<Timing>& t
   const Problem& problem = trial.problem();
   Measurement out{describe(task), {}, trial.share().owns_result};
   const Tensor result = trial.result();
-  out.record.set("digest", to_hex(trial.digest_of_result(result)));
-  out.record.set("problem_digest", to_hex(trial.problem_digest()));
-  if (!has_matrices(problem.kernel)) out.record.set("value", result.value());
+  out.record.set(of_case::digest, to_hex(trial.digest_of_result(result)));
+  out.record.set(of_case::problem_digest, to_hex(trial.problem_digest()));
+  if (!has_matrices(problem.kernel)) out.record.set(of_case::value, result.value());
   if (problem.integral && problem.integral->true_value)
-    out.record.set("total_error", result.value() - *problem.integral->true_value);
+    out.record.set(of_case::total_error, result.value() - *problem.integral->true_value);
   if (task.store) out.arrays["result"] = result;
   if (task.verify) verify(trial, task, *reference, result, out);
   record_timings(trial, task, timings, out.record);

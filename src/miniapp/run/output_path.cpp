@@ -53,7 +53,7 @@ std::string default_name_to_resume(const Deck& deck, const std::string& cases_di
     std::string path = default_name(deck, number);
     if (holds_nothing(path)) return path;
     const std::optional<Attributes> provenance = h5::read_provenance(path);
-    if (provenance && provenance->text("cases_digest") == cases_digest) return path;
+    if (provenance && provenance->text(of_run::cases_digest) == cases_digest) return path;
   }
   refuse_other_deck(default_name(deck, 1));
 }
@@ -126,8 +126,8 @@ std::optional<Output> check_output(const OutputRequest& request, const Deck& dec
   }
   output.earlier = h5::read_to_resume(path);
   const Attributes& provenance = output.earlier->provenance;
-  if (provenance.text("cases_digest") != cases_digest ||
-      provenance.integer("cases") != std::ssize(deck.cases))
+  if (provenance[of_run::cases_digest] != cases_digest ||
+      provenance[of_run::cases] != std::ssize(deck.cases))
     refuse_other_deck(path);
   return output;
 }
