@@ -7,6 +7,7 @@
 
 #include "miniapp/arrays/open.hpp"
 #include "miniapp/compare/kinds.hpp"
+#include "miniapp/h5/isolated.hpp"
 #include "miniapp/h5/result_reader.hpp"
 #include "miniapp/model/errors.hpp"
 
@@ -32,11 +33,22 @@ arrays::Request split_name(const std::string& word) {
   throw InputError(word + ": there is no such file");
 }
 
-bool is_result_file(const arrays::Request& request) {
-  if (request.name || !std::filesystem::is_regular_file(request.path)) return false;
+bool is_hdf5(const std::string& path) {
   std::string start(4, '\0');
-  std::ifstream(request.path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == "\x89HDF" && h5::read_provenance(request.path);
+  if (std::filesystem::is_regular_file(path))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == "\x89HDF";
+}
+
+bool is_result_file(const arrays::Request& request) {
+  return !request.name && is_hdf5(request.path) && h5::read_provenance(request.path);
+}
+
+/// It may be a result file that is too damaged to be known as one, so a child tries it first.
+std::shared_ptr<Array> open_array(const arrays::Request& request) {
+  if (is_hdf5(request.path))
+    h5::isolated(request.path, [&] { return arrays::open(request)->label; });
+  return arrays::open(request);
 }
 
 }  // namespace
@@ -55,8 +67,8 @@ Comparison compare(const Request& request) {
   }
   if (request.common_only)
     throw InputError("--common is for the cases of two result files, and these are not such files");
-  const auto first = arrays::open(a);
-  return compare_arrays(*first, *arrays::open(b));
+  const auto first = open_array(a);
+  return compare_arrays(*first, *open_array(b));
 }
 
 }  // namespace miniapp::compare

@@ -22,7 +22,7 @@ constexpr char refused = 'R';
 bool is_child = false;
 
 std::string cannot_read(const std::string& label, const std::string& cause) {
-  return label + ": cannot read it as a result file: " + cause;
+  return label + ": cannot read it: " + cause;
 }
 
 /// MPI's handlers and the C library would print their own accounts of a crash.
