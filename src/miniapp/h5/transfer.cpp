@@ -1,7 +1,10 @@
 #include "miniapp/h5/transfer.hpp"
 
 #include <cstring>
+#include <ranges>
 #include <type_traits>
+
+#include "miniapp/h5/isolated.hpp"
 
 namespace miniapp::h5 {
 namespace {
@@ -17,6 +20,10 @@ struct Packer {
     put(std::ranges::distance(items));
     for (const auto& item : items) put(item);
   }
+  void put(const std::string& text) {
+    put(text.size());
+    bytes += text;
+  }
   template <class Value>
   void put(const std::pair<const std::string, Value>& entry) {
     put(entry.first);
@@ -27,6 +34,7 @@ struct Packer {
     std::visit([&](const auto& held) { put(held); }, value);
   }
   void put(const Record& record) {
+    note_progress();
     put(static_cast<const Attributes&>(record));
     put(record.number_in_deck);
     put(record.series);
