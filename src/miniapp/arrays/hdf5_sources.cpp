@@ -209,7 +209,7 @@ class Sources {
   }
 
   /// Sources that may grow give the dataset its size. It has gaps if they stop at different places.
-  Handle open_without_gaps(hid_t file, const std::string& name) const {
+  [[nodiscard]] Handle open_without_gaps(hid_t file, const std::string& name) const {
     const Handle to_first_gap(H5Pcopy(access_));
     h5::check(H5Pset_virtual_view(to_first_gap, H5D_VDS_FIRST_MISSING));
     const Shape whole =

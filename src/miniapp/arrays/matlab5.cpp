@@ -61,7 +61,9 @@ void list_members(const Member& member, std::vector<Member>& members) {
 std::shared_ptr<Array> read_member(const MatlabElements& elements, const Member& member) {
   const matvar_t& info = *member.info;
   if (info.isComplex != 0) refuse_complex();
-  const Shape shape = info.rank > 0 ? Shape(info.dims, info.dims + info.rank) : Shape{0, 0};
+  if (info.class_type == MAT_C_EMPTY) return array_of({0, 0}, {});
+  if (info.rank < 1) refuse_matlab("the array's extents cannot be read");
+  const Shape shape(info.dims, info.dims + info.rank);
   if (checked_size(shape) == 0) return array_of(shape, {});
   if (info.class_type == MAT_C_SPARSE) return elements.sparse_values_of(member.route, shape);
   auto array = elements.values_of(member.route, shape);

@@ -26,6 +26,7 @@ struct TableOptions {
   std::optional<Index> skip{};
   std::vector<Column> columns{};
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the 0 is in what the compiler writes.
   auto operator<=>(const TableOptions&) const = default;
 };
 
@@ -40,6 +41,7 @@ struct Request {
   Missing missing = Missing::refuse;
   bool transpose = false;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr, readability-implicit-bool-conversion): the same.
   auto operator<=>(const Request&) const = default;
 };
 

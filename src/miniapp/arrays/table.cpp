@@ -139,7 +139,7 @@ class Reader {
     }
     require_width();
     for (std::size_t i = 0; i < table_.index_columns; ++i) {
-      if (fields_[i].find(mark_) == nowhere || !is_number(fields_[i])) continue;
+      if (fields_[i].find_first_of(".,") == nowhere || !is_number(fields_[i])) continue;
       row_.fail(fields_[i].data(), "this column has no name, like an index, but " +
                                        in_quotes(fields_[i]) +
                                        " looks like data. Give `columns` beside `file`");
@@ -171,7 +171,7 @@ class Reader {
     constexpr std::string_view totals[] = {"total", "total:", "totals", "grand total", "sum"};
     const Fields fields = last.split(table_.separator);
     for (const std::string_view label : fields) {
-      if (label.size() > 11 || std::ranges::count(totals, lower_case(label)) == 0) continue;
+      if (std::ranges::count(totals, lower_case(label)) == 0) continue;
       last.fail(label.data(), in_quotes(label) +
                                   " may label a total of the rows above. Start the line with #, or "
                                   "if it is data change the label");
@@ -192,9 +192,12 @@ class Reader {
     if (width == table_.width) return;
     row_.fail(width > table_.width ? fields_[table_.width].data()
                                    : row_.line().data() + row_.line().size(),
-              fmt::format("this row has {}, and line {} has {}",
+              fmt::format("this row has {}, and line {} has {}{}",
                           counted(static_cast<Index>(width), "value"), table_.lines.number(),
-                          table_.width));
+                          table_.width,
+                          table_.width == 1 && is_number(trimmed(row_.line()))
+                              ? ". If it is one number, give `separator: none` beside `file`"
+                              : ""));
   }
 
   const Request& request_;

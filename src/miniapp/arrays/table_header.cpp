@@ -132,7 +132,7 @@ void require_no_labels_as_numbers(const Lines* header, const Lines& row, char se
                                   bool has_chosen_columns) {
   Lines second = row;
   const Fields fields = row.split(separator);
-  if (fields.size() < 2 || !second.next_row()) return;
+  if (width_of(fields) < 2 || !second.next_row()) return;
   const std::size_t names = header != nullptr ? width_of(header->split(separator)) : 0;
   if (separator != ' ' && names != fields.size() && counts_from_zero(fields, 0)) {
     row.fail(
@@ -143,7 +143,8 @@ void require_no_labels_as_numbers(const Lines* header, const Lines& row, char se
   }
   const std::string_view below = second.split(separator).at(0);
   const bool counts = (fields[0] == "0" && below == "1") || (fields[0] == "1" && below == "2");
-  const bool lacks_a_name = names + 1 == fields.size() && header->split(separator).size() == names;
+  const bool lacks_a_name = names + 1 == fields.size() && header->number() + 1 == row.number() &&
+                            header->split(separator).size() == names;
   if (counts && !has_chosen_columns &&
       (lacks_a_name || (names == 0 && starts_with_label(row, fields)))) {
     row.fail(fields[0].data(),

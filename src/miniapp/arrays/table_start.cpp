@@ -30,6 +30,7 @@ TableStart table_at(const Lines& row, const Lines* above, char separator,
     }
   } else if (above != nullptr && has_quoted_index(*above, row, separator)) {
     index_columns = 1;
+    table.width = fields.size();
     for (std::size_t& column : table.kept) column += chosen.header ? 1 : 0;
   } else if (chosen.header && (table.width > header.size() || separator == ' ')) {
     row.fail(row.line().data(),
@@ -39,7 +40,7 @@ TableStart table_at(const Lines& row, const Lines* above, char separator,
   }
   if (table.kept.empty()) {
     table.index_columns = index_columns;
-    table.kept.resize(table.width - std::min(table.width, index_columns));
+    table.kept.resize(table.width - index_columns);
     std::iota(table.kept.begin(), table.kept.end(), index_columns);
   }
   return table;
@@ -170,8 +171,8 @@ TableStart find_table(std::string_view text, const Request& request) {
       require_titles({lines, separator, width_of(fields), {0}});
       refuse_line(lines, separator, chosen.numbers);
     }
+    suspects.push_back(lines);
     if (has_names) suspects.clear();
-    if (!has_names) suspects.push_back(lines);
     ++titles;
   }
   if (!suspects.empty())
