@@ -31,6 +31,8 @@ REFUSALS = [
     ("kernel: sum | n: -1", "'-1' is not a whole number from 0"),
     ("kernel: sum | n: 1.5", "not a whole number"),
     ("kernel: sum | n: 1,000", "has a comma"),
+    ("kernel: sum | n: 10.000", "may have a point between thousands"),
+    ("kernel: sum | a: {values: '1\t-2'}", "may be several numbers"),
     ("kernel: sum | n: [1,000]", "'1,000' may be one number, or several"),
     ("kernel: sum | n: [1,500, 2,500]", "'1,500' may be one number, or several"),
     ("kernel: sum | a: {values: [1,5, 2]}", "'1,5' may be one number, or several"),
@@ -100,7 +102,7 @@ def test_bad_options(bench: Bench, words: list[str], cause: str) -> None:
 
 
 def test_what_only_resembles_a_bad_number(bench: Bench) -> None:
-    totals = {"[0.5+100]": 100.5, "[1.5-100]": -98.5, "[1 - 2, 2 * -3]": -7, "['1 -2']": -1}
+    totals = {"[0.5+100]": 100.5, "[1.5-100]": -98.5, "[1 - 2, 2 * -3]": -7, "[-1-2]": -3}
     totals |= {"[1,2,30]": 33, "[[1,0], [0,1]]": 2, "[1,2,3, 4]": 10, "[1.5,0.5, 1d1]": 12}
     operands = ", ".join(f"{{values: {values}}}" for values in totals)
     cases = bench.cases(f"kernel: sum | a: [{operands}]")

@@ -185,11 +185,14 @@ double Value::number() const {
   if (const std::optional<double> value = arrays::parse_number(literal())) return *value;
   const std::string typed = text();
   // As in MATLAB, a sign that has a space before it and none after starts a number.
-  for (std::size_t at = 2; at + 1 < typed.size() && !is_quoted(); ++at) {
-    if ((typed[at] != '-' && typed[at] != '+') || typed[at - 1] != ' ' || typed[at + 1] == ' ')
-      continue;
-    const char before = typed[typed.find_last_not_of(' ', at - 1)];
-    if (std::string_view("+-*/^(,").find(before) == std::string_view::npos)
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\n'; };
+  char before = '(';
+  for (std::size_t at = 0; at + 1 < typed.size(); ++at) {
+    if (is_blank(typed[at])) continue;
+    const bool follows_number = std::string_view("+-*/^(,").find(
+                                    std::exchange(before, typed[at])) == std::string_view::npos;
+    if (follows_number && (typed[at] == '-' || typed[at] == '+') && is_blank(typed[at - 1]) &&
+        !is_blank(typed[at + 1]))
       fail(in_quotes(typed) +
            " may be several numbers, or a formula. Put commas between numbers, or a space after "
            "the sign");
@@ -201,6 +204,8 @@ Index Value::integer(Index least, Index most) const {
   std::string digits = text();
   if (digits.find(',') != std::string::npos)
     fail(in_quotes(digits) + " has a comma; write 1e6 or 1_000_000, and put a list in [ ]");
+  if (digits.find('.') != std::string::npos && arrays::parse_grouped(digits, ','))
+    fail(in_quotes(digits) + " may have a point between thousands; write 1e6 or 1_000_000");
   std::erase(digits, '_');
   Index value = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
