@@ -39,7 +39,8 @@ void consider_narrow_operands(Lineup& lineup, int digits, Rounding rounding) {
     method.a_digits = a_digits;
     method.b_digits = b_digits;
     method.rounding = rounding;
-    lineup.consider({"digits", text}, method);
+    lineup.consider({"digits", text, a_digits == b_digits || problem.operands() == 1 ? 8.0 : 32.0},
+                    method);
   };
   if (problem.operands() == 1) return consider("the terms", digits, f64_digits);
   consider("the operands", digits, digits);

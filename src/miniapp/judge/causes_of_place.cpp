@@ -13,10 +13,11 @@ layout::Mismatches mismatches_of(const Inquiry& q) {
 std::string find_permutation(const Inquiry& q) {
   const auto fits = [&](Index place, Index index) {
     if (q.scales.is_same(place, q.exact(index))) return true;
-    // Where the exact values are all alike, any permutation is near. It must also be nearer.
     const double distance = std::abs(q.value(place) - q.exact(index));
-    return distance <= 4 * q.scales.usual_error(place, q.exact(index), q.magnitude(index)) &&
-           !(q.is_bad(place) && 2 * distance > std::abs(q.value(place) - q.exact(place)));
+    const double usual = q.scales.usual_error(place, q.exact(index), q.magnitude(index));
+    if (place == index) return !q.is_bad(place);
+    // Where the exact values are all alike, any permutation is near. It must also be nearer.
+    return distance <= std::clamp(std::abs(q.value(place) - q.exact(place)) / 4, usual, 8 * usual);
   };
   return layout::find_permutation(without_unit_axes(q.evidence.problem.result_shape()),
                                   q.claim.shape, fits, "the right result");
@@ -25,6 +26,7 @@ std::string find_permutation(const Inquiry& q) {
 std::string find_unwritten_part(const Inquiry& q) {
   if (q.size() != 1) {
     // Equal elements are no sign where the exact ones are about equal too.
+    if (std::isinf(q.value(0))) return {};
     bool is_level = q.value(0) != 0;
     for (Index i = 0; i < q.size() && is_level; ++i)
       is_level =

@@ -1,6 +1,7 @@
 #include "miniapp/judge/honest.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include <fmt/format.h>
 
@@ -50,8 +51,9 @@ class Comparison {
   double error_;
 };
 
-/// How an honest order gives element i, or nothing. `work` grows by the passes that it took.
-std::string explain_by_order(const Inquiry& q, Index i, Index& work) {
+/// Nothing if no honest order explains element i, and otherwise the reason, if one is needed.
+/// `work` grows by the passes that it took.
+std::optional<std::string> explain_by_order(const Inquiry& q, Index i, Index& work) {
   constexpr Index passes_for_family = 16;
   constexpr const char* as_large = "a plain loop over these terms, whole or split, errs as much";
   const Tally& tally = q.replays.tally(i, q.plain());
@@ -60,8 +62,8 @@ std::string explain_by_order(const Inquiry& q, Index i, Index& work) {
     return comparison.is_like({Order::Kind::split, 1, 1, result});
   };
   ++work;
-  if (comparison.is_usual() || std::any_of(tally.loops.begin(), tally.loops.end(), is_like))
-    return as_large;
+  if (comparison.is_usual()) return "";
+  if (std::any_of(tally.loops.begin(), tally.loops.end(), is_like)) return as_large;
   for (const Family family : {Family::blocks, Family::lanes, Family::rearranged}) {
     work += passes_for_family;
     bool any_like = false;
@@ -72,7 +74,7 @@ std::string explain_by_order(const Inquiry& q, Index i, Index& work) {
     }
     if (any_like) return as_large;
   }
-  return {};
+  return std::nullopt;
 }
 
 /// The points then drift by rounding alone, though by more than the bound allows for.
@@ -126,11 +128,11 @@ std::string clear_honest_elements(Inquiry& q) {
     std::pop_heap(suspects.begin(), suspects.end());
     const Index i = suspects.back().second;
     suspects.pop_back();
-    const std::string explanation = explain_by_order(q, i, work);
-    failures = explanation.empty() ? failures + 1 : 0;
-    if (explanation.empty()) continue;
+    const std::optional<std::string> explanation = explain_by_order(q, i, work);
+    failures = explanation ? 0 : failures + 1;
+    if (!explanation) continue;
     q.verdicts[static_cast<std::size_t>(i)] = Verdict::within_rounding;
-    if (first_explanation.empty()) first_explanation = explanation;
+    if (first_explanation.empty()) first_explanation = *explanation;
   }
   if (failures == 0) {
     for (const auto& [excess, i] : suspects)

@@ -49,10 +49,10 @@ void list_worst(const Inquiry& q, JudgedResult& ruling) {
 }
 
 /// Rounded operands can hide inside the usual error of a long sum. Many elements together still
-/// show them, so this asks for far stronger evidence than naming the cause of a failure does.
+/// show them.
 std::string find_hidden_fault(Inquiry& q) {
   constexpr std::size_t least_sample = 4;
-  Lineup lineup(q, 1e-6);
+  Lineup lineup(q, Lineup::Purpose::overturn_a_pass);
   if (lineup.sample().size() < least_sample) return {};
   consider_rounded_operands(lineup);
   std::string fault = lineup.best();
@@ -63,7 +63,7 @@ std::string find_hidden_fault(Inquiry& q) {
 }
 
 std::string find_fault_of_method(const Inquiry& q) {
-  Lineup lineup(q, 1e-2);
+  Lineup lineup(q, Lineup::Purpose::explain_a_failure);
   for (const auto consider :
        {consider_layouts, consider_rounded_operands, consider_other_lost_digits, consider_rules,
         consider_lost_terms, consider_factors})
@@ -82,9 +82,10 @@ void explain_failure(const Inquiry& q, JudgedResult& ruling) {
   if (cause.empty()) cause = find_fault_of_method(q);
   if (cause.empty()) cause = find_unwritten_part(q);
   if (narrower.digits > 0 && (narrower.is_evident || cause.empty())) {
-    ruling.caveats.push_back(fmt::format(
-        "it would pass as {0}; if the program works in {0}, give `precision: {0}` beside it",
-        name));
+    ruling.caveats.push_back(
+        fmt::format("its errors are of {0}'s size; if the program works in {0}, give `precision: "
+                    "{0}` beside it",
+                    name));
   }
   for (const std::string& found : {cause, find_first_nan(q)}) {
     if (!found.empty()) ruling.causes.push_back(found);

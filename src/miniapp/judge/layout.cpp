@@ -59,9 +59,10 @@ std::string describe_part(const Mismatches& array, const InPart& in_part) {
     return fmt::format(
         "is {}, so it was probably never written, as when a launch or a loop is too small",
         shortest(first));
-  // A few bad elements may be the last by chance.
-  return size >= 4 && 10 * bad >= 9 * size ? "is wrong, as when a launch or a loop is too small"
-                                           : "";
+  // A few elements may be the only good ones, or the only bad ones, by chance.
+  const bool is_telling = std::min(size, std::ssize(array.values) - size) >= 4;
+  return is_telling && 10 * bad >= 9 * size ? "is wrong, as when a launch or a loop is too small"
+                                            : "";
 }
 
 std::string find_row_major_tail(const Mismatches& array) {

@@ -1,6 +1,7 @@
 #include "miniapp/judge/lineup.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace miniapp::judge {
@@ -10,27 +11,36 @@ namespace {
 /// sum, and each form of the loop.
 class Distances {
  public:
+  explicit Distances(bool drops_bias) : drops_bias_(drops_bias) {}
+
   void add(const Inquiry& q, Index i, const Tally& tally) {
-    ways_.resize(tally.loops.size() + 1);
     const double scale = std::isnormal(q.magnitude(i)) ? q.magnitude(i) : 1;
-    for (std::size_t way = 0; way < ways_.size(); ++way) {
-      const double distance = std::abs(q.value(i) - (way == 0 ? tally.sum : tally.loops[way - 1]));
-      ways_[way].push_back(std::max(distance, q.scales.resolution(i)) / scale);
-    }
+    floors_.push_back(q.scales.resolution(i) / scale);
+    ways_.resize(tally.loops.size() + 1);
+    for (std::size_t way = 0; way < ways_.size(); ++way)
+      ways_[way].push_back((q.value(i) - (way == 0 ? tally.sum : tally.loops[way - 1])) / scale);
   }
 
   /// Those of the way that is nearest over all, and their norm.
   [[nodiscard]] std::pair<std::vector<double>, double> nearest() const {
     std::pair<std::vector<double>, double> best{{}, std::numeric_limits<double>::infinity()};
-    for (const std::vector<double>& way : ways_) {
+    for (std::vector<double> way : ways_) {
+      const double bias = drops_bias_ ? std::accumulate(way.begin(), way.end(), 0.0) /
+                                            static_cast<double>(way.size())
+                                      : 0;
       double norm = 0;
-      for (const double distance : way) norm = std::hypot(norm, distance);
+      for (std::size_t i = 0; i < way.size(); ++i) {
+        way[i] = std::max(std::abs(way[i] - bias), floors_[i]);
+        norm = std::hypot(norm, way[i]);
+      }
       if (norm < best.second) best = {way, norm};
     }
     return best;
   }
 
  private:
+  bool drops_bias_;
+  std::vector<double> floors_;
   std::vector<std::vector<double>> ways_;
 };
 
@@ -60,8 +70,8 @@ double log_chance(const Distances& with_fault, const Distances& without) {
 
 }  // namespace
 
-Lineup::Lineup(const Inquiry& q, double most_chance)
-    : q_(q), most_chance_(most_chance), sample_(q.spread(64, Index{1} << 22)) {
+Lineup::Lineup(const Inquiry& q, Purpose purpose)
+    : q_(q), purpose_(purpose), sample_(q.spread(64, Index{1} << 22)) {
   std::pair<double, Index> worst{-1, 0};
   for (Index i = 0; i < q.size(); ++i) worst = std::max(worst, {q.excess(i), -i});
   std::erase(sample_, -worst.second);
@@ -69,8 +79,9 @@ Lineup::Lineup(const Inquiry& q, double most_chance)
 }
 
 void Lineup::consider(const Fault& fault, const std::function<Tally(Index)>& predict) {
-  Distances with_fault;
-  Distances without;
+  // An honest sum may err alike in every element, and a fault may do the same by chance.
+  Distances with_fault(purpose_ == Purpose::overturn_a_pass);
+  Distances without = with_fault;
   std::set<double> seen;  // Equal elements are one piece of evidence.
   for (const Index i : sample_) {
     const Tally predicted = predict(i);
@@ -80,7 +91,7 @@ void Lineup::consider(const Fault& fault, const std::function<Tally(Index)>& pre
     without.add(q_, i, q_.replays.tally(i, q_.plain()));
   }
   const double chance = log_chance(with_fault, without) + std::log(fault.rivals);
-  if (chance <= std::log(most_chance_)) fits_.emplace_back(chance, fault);
+  if (chance <= std::log(most_chance())) fits_.emplace_back(chance, fault);
 }
 
 std::string Lineup::best() const {

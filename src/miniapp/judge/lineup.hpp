@@ -19,14 +19,18 @@ struct Fault {
 
 class Lineup {
  public:
-  /// The sample is the worst element and others. A fault is named if an unrelated error would fit
-  /// it as well with at most `most_chance`.
-  Lineup(const Inquiry& q, double most_chance);
+  enum class Purpose { explain_a_failure, overturn_a_pass };
+
+  /// The sample is the worst element and others.
+  Lineup(const Inquiry& q, Purpose purpose);
 
   [[nodiscard]] const Inquiry& inquiry() const { return q_; }
   [[nodiscard]] const std::vector<Index>& sample() const { return sample_; }
   [[nodiscard]] Index worst() const { return sample_[0]; }
-  [[nodiscard]] double most_chance() const { return most_chance_; }
+  /// A fault is named if an unrelated error would fit it as well with at most this chance.
+  [[nodiscard]] double most_chance() const {
+    return purpose_ == Purpose::explain_a_failure ? 1e-2 : 1e-9;
+  }
 
   /// `predict` gives what an element would be under the fault.
   void consider(const Fault& fault, const std::function<Tally(Index)>& predict);
@@ -39,7 +43,7 @@ class Lineup {
 
  private:
   const Inquiry& q_;
-  double most_chance_;
+  Purpose purpose_;
   std::vector<Index> sample_;
   std::vector<std::pair<double, Fault>> fits_;  // with the logarithm of each one's chance
 };

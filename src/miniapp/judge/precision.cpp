@@ -123,15 +123,12 @@ NarrowerFormat find_narrower_format(const Inquiry& q) {
   NarrowerFormat found;
   for (const int digits : {bf16_digits, f16_digits, f32_digits}) {
     if (digits >= q.claim.digits || !could_be(q.claim, digits)) continue;
-    const Scales scales(q.evidence, q.claim, digits, q.replays.allowance(digits));
-    bool passes = true;
-    for (Index i = 0; i < q.size() && passes; ++i) passes = !fails(scales.first_verdict(i));
-    if (!passes) {
-      Claim narrow = q.claim;
-      narrow.digits = digits;
-      passes = digits == f32_digits && !find_naive_loop(Inquiry(q.replays, narrow)).empty();
-    }
-    if (!passes) continue;
+    Claim narrow = q.claim;
+    narrow.digits = digits;
+    const Inquiry as_narrow(q.replays, narrow);
+    bool is_usual = true;
+    for (Index i = 0; i < q.size() && is_usual; ++i) is_usual = as_narrow.excess(i) <= 2;
+    if (!is_usual && (digits != f32_digits || find_naive_loop(as_narrow).empty())) continue;
     if (chance_of_fitting(q.claim, q.evidence, digits) <= beyond_doubt) return {digits, true};
     if (digits == f32_digits) found.digits = digits;
   }

@@ -14,7 +14,7 @@ Precision precision_to_judge(const Array& result, const Problem& problem);
 /// Narrows the claim's format if its values show a narrower one, and returns a note that says so.
 std::string settle_format(Claim& claim, Replays& replays, bool deck_states_precision);
 
-/// A narrower format in which a failing claim would pass.
+/// A narrower format that holds every value of a claim, and whose rounding explains its errors.
 struct NarrowerFormat {
   int digits = 0;           // 0 if there is none
   bool is_evident = false;  // The values could hardly fit it by chance.

@@ -34,6 +34,11 @@ double exact_up_to(const Evidence& evidence, Format format) {
   return in_range ? std::min(evidence.grain() / format.unit, format.largest) : -1;
 }
 
+/// So many standard deviations leave about one honest result in 100,000 outside, at any size.
+double deviations_for(Index elements) {
+  return std::sqrt(2 * std::log(1e5 * static_cast<double>(std::max<Index>(elements, 1))));
+}
+
 }  // namespace
 
 Scales::Scales(const Evidence& evidence, const Claim& claim, int digits, double integrand_allowance)
@@ -41,6 +46,7 @@ Scales::Scales(const Evidence& evidence, const Claim& claim, int digits, double 
       claim_(claim),
       format_(Format::with_digits(digits)),
       n_(static_cast<double>(evidence.problem.terms())),
+      deviations_(deviations_for(claim.size())),
       any_order_(any_order(evidence, format_)),
       tolerance_(evidence.problem, format_, any_order_,
                  {evidence.of_a.largest, evidence.of_b.largest}, true),
@@ -101,18 +107,20 @@ double Scales::slack(Index i) const {
 
 double Scales::random_error(double sum, double magnitude, double spread) const {
   const double u = format_.unit;
+  // Partial sums that grow steadily give a normal error. Those that wander give a longer tail.
+  const double steady = u * 0.25 * deviations_ * std::sqrt(n_) * std::abs(sum);
+  const double wandering = u * 0.07 * deviations_ * deviations_ * spread;
   // Long before errors reach a share of the magnitude, they stop being random.
-  return std::min(1.5 * u * std::sqrt(n_) * std::abs(sum) + u * spread,
-                  std::abs(magnitude) * (0x1p-7 + 4 * u));
+  return std::min(steady + wandering, std::abs(magnitude) * (0x1p-7 + 4 * u));
 }
 
 double Scales::usual_error(Index i, double sum, double magnitude) const {
-  return random_error(sum, magnitude, 2 * std::abs(magnitude)) + slack(i);
+  return random_error(sum, magnitude, std::abs(magnitude)) + slack(i);
 }
 
 double Scales::usual_error(Index i, const Tally& tally) const {
-  const double spread = 3 * std::sqrt(n_) * tally.norm;
-  return std::max(random_error(tally.sum, tally.magnitude, spread), 5 * tally.loop_noise) +
+  return std::max(random_error(tally.sum, tally.magnitude, std::sqrt(n_) * tally.norm),
+                  deviations_ * tally.loop_noise) +
          slack(i);
 }
 

@@ -32,7 +32,7 @@ class Scales {
 
  private:
   [[nodiscard]] double printing_slack(Index i) const;
-  /// `spread` is the size of the partial sums' wandering, times the root of their number.
+  /// `spread` is the root of n times the sum of the terms' squares, or less.
   [[nodiscard]] double random_error(double sum, double magnitude, double spread) const;
   [[nodiscard]] double slack(Index i) const;
   [[nodiscard]] double limit_from_value(Index i, double most) const;
@@ -41,6 +41,7 @@ class Scales {
   const Claim& claim_;
   Format format_;
   double n_;
+  double deviations_;
   samesum::ErrorBound any_order_;
   Tolerance tolerance_;
   double integrand_allowance_;
