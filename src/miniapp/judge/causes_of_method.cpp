@@ -199,8 +199,8 @@ void consider_factors(Lineup& lineup) {
   constexpr double most_ranks = 1024;
   const double whole = std::round(std::max(ratio, 1 / ratio));
   if (ratio < 0 || whole > most_ranks) return;
-  consider(whole, fmt::format("times {}", whole), 10 * whole);
-  consider(1 / whole, fmt::format("divided by {}", whole), 10 * whole * whole);
+  consider(whole, fmt::format("times {}", whole), 40 * whole);
+  consider(1 / whole, fmt::format("divided by {}", whole), 40 * whole * whole);
 }
 
 }  // namespace miniapp::judge

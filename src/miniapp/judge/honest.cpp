@@ -31,17 +31,19 @@ class Comparison {
       return !std::isfinite(value) && !std::isfinite(order.result);
     // There is one way to sort, and its errors are so large that they would excuse bugs.
     if (order.kind == Order::Kind::sorted) return q_.scales.is_same(i_, order.result);
-    if (std::abs(value - order.result) <= usual_) return true;
+    const double order_error = order.result - q_.exact(i_);
+    const double far_off = q_.magnitude(i_) / 64;
+    // A sum that is stuck has no random error left.
+    const bool is_fixed = order.is_stuck && std::abs(order_error) > far_off;
+    if (std::abs(value - order.result) <= (is_fixed ? 8 * q_.scales.resolution(i_) : usual_))
+      return true;
     // The splits that were not tried err by as much as those that were, in either direction. An
     // order that is only partly random errs as the shuffled one does, by less.
-    const double order_error = order.result - q_.exact(i_);
     const bool has_kin =
         order.kind == Order::Kind::split ||
         (order.kind == Order::Kind::shuffled && (order_error > 0) == (value > q_.exact(i_)));
-    // A sum that is far off has got stuck, at a value that its order decides. A bug must not hide
-    // between that and the true sum.
-    return has_kin &&
-           error_ <= std::min(1.25 * std::abs(order_error), q_.magnitude(i_) / 64) + usual_;
+    // A bug must not hide between the true sum and one that is far off.
+    return has_kin && error_ <= std::min(1.25 * std::abs(order_error), far_off) + usual_;
   }
 
  private:

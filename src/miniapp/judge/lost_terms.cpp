@@ -16,7 +16,7 @@ struct Gap {
   Index from;
   Index to;
   bool holds_x;
-  double rivals;
+  double rivals = 1;
   double chance = 0;  // on the worst element alone
 };
 
@@ -29,7 +29,9 @@ double rivals_of(Index k, Index lost) {
   while (k % (10 * decimal) == 0) decimal *= 10;
   if (k % (5 * decimal) == 0) decimal *= 5;
   const Index spacing = std::max(decimal, k & -k);
-  return families * std::ceil(static_cast<double>(lost) / static_cast<double>(spacing));
+  const double as_round = std::ceil(static_cast<double>(lost) / static_cast<double>(spacing));
+  // Each degree of roundness would otherwise add as many false matches as the first.
+  return families * as_round * (k == spacing ? 1 : 1 + std::log2(as_round));
 }
 
 Fault fault_of(const Gap& gap, Index n, bool is_integral) {
@@ -79,11 +81,10 @@ class GapSearch {
 
  private:
   /// `leniency` is for a distance that the full trial will shrink.
-  void offer(Gap gap, long double distance, double leniency = 1) {
+  void offer(Gap gap, double distance, double leniency = 1) {
     constexpr std::size_t most_kept = 4;
     if (gap.from >= gap.to || gap.to - gap.from == n_) return;
-    const double resolved =
-        std::max(std::abs(static_cast<double>(distance)), q_.scales.resolution(i_));
+    const double resolved = std::max(std::abs(distance), q_.scales.resolution(i_));
     gap.chance = gap.rivals * resolved / std::abs(missing_);
     if (!(gap.chance <= leniency * most_chance_)) return;
     const auto is_same = [&](const Gap& g) {
@@ -96,6 +97,13 @@ class GapSearch {
     const auto is_better = [](const Gap& x, const Gap& y) { return x.chance < y.chance; };
     best_.insert(std::upper_bound(best_.begin(), best_.end(), gap, is_better), gap);
     if (best_.size() > most_kept) best_.pop_back();
+  }
+
+  /// For a gap at either end, whose rivals depend on how round its inner edge is.
+  void offer_if_round(Gap gap, double distance, double leniency = 1) {
+    if (families * std::abs(distance) > leniency * most_chance_ * std::abs(missing_)) return;
+    gap.rivals = rivals_of(gap.from > 0 ? gap.from : gap.to, gap.to - gap.from);
+    offer(gap, distance, leniency);
   }
 
   /// Visits the partial sums, short of the whole, that may be within `window` of a target.
@@ -113,21 +121,20 @@ class GapSearch {
   }
 
   [[nodiscard]] double from_value(const PartialSum& partial) const {
-    return std::min(std::abs(value_ - static_cast<double>(partial.sum)),
-                    std::abs(value_ - partial.loop));
+    return std::min(std::abs(value_ - partial.sum), std::abs(value_ - partial.loop));
   }
 
   void tails() {
     near([&](Index) { return value_; }, usual_,
          [&](const PartialSum& p) {
-           offer({p.count, n_, false, rivals_of(p.count, n_ - p.count)}, from_value(p));
+           offer_if_round({p.count, n_, false}, from_value(p));
          });
   }
 
   void heads() {
     near([&](Index) { return missing_; }, usual_,
          [&](const PartialSum& p) {
-           offer({0, p.count, false, rivals_of(p.count, p.count)}, missing_ - p.sum);
+           offer_if_round({0, p.count, false}, missing_ - p.sum);
          });
   }
 
@@ -149,7 +156,7 @@ class GapSearch {
   void single_terms() {
     constexpr Index most_terms = 1 << 16;
     if (n_ > most_terms) return;
-    long double before = 0;
+    double before = 0;
     sums_.search([](Index, double, double) { return true; },
                  [&](const PartialSum& p) {
                    offer({p.count - 1, p.count, false, families * static_cast<double>(n_)},
@@ -164,10 +171,13 @@ class GapSearch {
       const double x = grid.from + static_cast<double>(k) * grid.step;
       return value_ - (grid.to - x) * (grid.to + x) / 2;
     };
-    const double drift = std::min(static_cast<double>(n_) * q_.scales.format().unit, 0x1p-9);
+    // The loop's own error may hide the match until it is replayed, which takes a whole pass.
+    const bool is_lenient = n_ <= Index{1} << 25;
+    const double drift =
+        is_lenient ? std::min(static_cast<double>(n_) * q_.scales.format().unit, 0x1p-9) : 0;
     near(evaluated_part, usual_ + drift * std::abs(value_), [&](const PartialSum& p) {
-      offer({p.count, n_, true, rivals_of(p.count, n_ - p.count)}, evaluated_part(p.count) - p.sum,
-            p.count % 1024 == 0 ? 16 : 1);
+      offer_if_round({p.count, n_, true}, evaluated_part(p.count) - p.sum,
+                     is_lenient && p.count % 1024 == 0 ? 16 : 1);
     });
   }
 

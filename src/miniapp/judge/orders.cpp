@@ -57,8 +57,11 @@ class Adder {
                            [&](Number x, Number y) { return arithmetic_.add(x, y); });
   }
 
-  [[nodiscard]] double finish(Number sum) const {
-    return arithmetic_.round(sum * step_.value_or(1));
+  [[nodiscard]] Order finish(Order::Kind kind, Index blocks, Index lanes, Number sum) const {
+    const bool is_stuck =
+        std::isnormal(sum) &&
+        std::abs(sum) <= 2 * static_cast<double>(blocks * lanes) * last_bit_of(sum);
+    return {kind, blocks, lanes, arithmetic_.round(sum * step_.value_or(1)), is_stuck};
   }
 
   /// Every count of threads at once. Each term goes to one running sum for each count, which
@@ -89,7 +92,7 @@ class Adder {
     });
     for (std::size_t way = 0; way < thread_counts.size(); ++way) {
       if (thread_counts[way] <= n_)
-        orders.push_back({Order::Kind::split, thread_counts[way], 1, finish(totals[way])});
+        orders.push_back(finish(Order::Kind::split, thread_counts[way], 1, totals[way]));
     }
   }
 
@@ -137,7 +140,7 @@ class Adder {
     });
     for (const Split& split : splits) {
       orders.push_back(
-          {Order::Kind::split, split.blocks, std::ssize(split.lanes), finish(split.total)});
+          finish(Order::Kind::split, split.blocks, std::ssize(split.lanes), split.total));
     }
   }
 
@@ -147,9 +150,7 @@ class Adder {
     std::vector<Number> all;
     for_each_run([&](Index, Numbers run) { all.insert(all.end(), run.begin(), run.end()); });
     if (std::any_of(all.begin(), all.end(), [](Number x) { return std::isnan(x); })) return;
-    const auto record = [&](Order::Kind kind) {
-      orders.push_back({kind, 1, 1, finish(loop(all))});
-    };
+    const auto record = [&](Order::Kind kind) { orders.push_back(finish(kind, 1, 1, loop(all))); };
     const auto record_both_ways = [&] {
       record(Order::Kind::sorted);
       std::reverse(all.begin(), all.end());

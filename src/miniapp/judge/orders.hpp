@@ -33,6 +33,7 @@ struct Order {
   Index blocks = 1;
   Index lanes = 1;
   double result = 0;
+  bool is_stuck = false;  // Every part stopped growing at a power of two.
 
   /// As in "it is what a loop gives ...".
   [[nodiscard]] std::string description() const;

@@ -4,9 +4,8 @@
 
 namespace miniapp::judge {
 
-/// `partial` holds the loop's sum before the step is applied, and `after_each` gets it after.
 template <class F>
-void PartialSums::advance(PartialSum& partial, const Chunk& chunk, const F& after_each) const {
+void PartialSums::advance(State& partial, const Chunk& chunk, const F& after_each) const {
   const bool is_integral = terms_.evidence().problem.integral != nullptr;
   with_arithmetic(method_.digits, [&](auto arithmetic) {
     auto loop = arithmetic.round(partial.loop);
@@ -16,7 +15,7 @@ void PartialSums::advance(PartialSum& partial, const Chunk& chunk, const F& afte
       const double term = chunk.a[i] * chunk.b[i];
       sum += term;
       loop = arithmetic.add(loop, arithmetic.round(is_integral ? chunk.a[i] : term));
-      after_each(PartialSum{++count, sum, arithmetic.round(loop * step_)});
+      after_each(PartialSum{++count, static_cast<double>(sum), arithmetic.round(loop * step_)});
     }
     partial = {count, sum, loop};
   });
@@ -26,20 +25,18 @@ PartialSums::PartialSums(Terms& terms, Index output, int digits)
     : terms_(terms), output_(output), method_{digits} {
   if (const Problem& problem = terms.evidence().problem; problem.integral)
     step_ = Grid(problem, method_).step;
-  PartialSum partial;
+  State partial;
   terms.visit(output, method_, [&](const Chunk& chunk) {
-    const auto start = static_cast<double>(partial.sum);
-    Checkpoint checkpoint{partial, start, start};
+    Checkpoint checkpoint{partial, {}, {}};
     advance(partial, chunk, [&](const PartialSum& next) {
-      const auto sum = static_cast<double>(next.sum);
-      checkpoint.low = std::min(checkpoint.low, std::min(sum, next.loop));
-      checkpoint.high = std::max(checkpoint.high, std::max(sum, next.loop));
+      checkpoint.sums.include(next.sum);
+      checkpoint.loops.include(next.loop);
     });
     checkpoints_.push_back(checkpoint);
   });
 }
 
-void PartialSums::resume(PartialSum partial, Index end, const Visitor& visitor) const {
+void PartialSums::resume(State partial, Index end, const Visitor& visitor) const {
   terms_.visit(output_, method_, partial.count, end,
                [&](const Chunk& chunk) { advance(partial, chunk, visitor); });
 }
@@ -54,8 +51,8 @@ PartialSum PartialSums::of_first(Index count) const {
 }
 
 void PartialSums::search(const Filter& filter, const Visitor& visitor) const {
-  for (const auto& [start, low, high] : checkpoints_) {
-    if (filter(start.count, low, high))
+  for (const auto& [start, sums, loops] : checkpoints_) {
+    if (filter(start.count, sums.low, sums.high) || filter(start.count, loops.low, loops.high))
       resume(start, std::min(start.count + Terms::chunk_size, terms_.count(method_)), visitor);
   }
 }

@@ -10,8 +10,8 @@ namespace miniapp::judge {
 
 struct PartialSum {
   Index count = 0;
-  long double sum = 0;  // nearly exact
-  double loop = 0;      // as the left-to-right loop has it
+  double sum = 0;   // nearly exact
+  double loop = 0;  // as the left-to-right loop has it
 };
 
 class PartialSums {
@@ -28,15 +28,28 @@ class PartialSums {
   void search(const Filter& filter, const Visitor& visitor) const;
 
  private:
+  struct Range {
+    double low = std::numeric_limits<double>::infinity();
+    double high = -std::numeric_limits<double>::infinity();
+
+    void include(double x) { *this = {std::min(low, x), std::max(high, x)}; }
+  };
+
+  struct State {
+    Index count = 0;
+    long double sum = 0;
+    double loop = 0;  // before the step is applied
+  };
+
   struct Checkpoint {
-    PartialSum start;
-    double low;
-    double high;
+    State start;
+    Range sums;
+    Range loops;
   };
 
   template <class F>
-  void advance(PartialSum& partial, const Chunk& chunk, const F& after_each) const;
-  void resume(PartialSum partial, Index end, const Visitor& visitor) const;
+  void advance(State& partial, const Chunk& chunk, const F& after_each) const;
+  void resume(State partial, Index end, const Visitor& visitor) const;
 
   Terms& terms_;
   Index output_;
