@@ -80,6 +80,9 @@ def test_an_overflow_passes_only_if_some_loop_has_it(bench: Bench) -> None:
     a = np.repeat(f16([60000, -60000]), 4)
     verdicts(bench, "kernel: sum", [f16("inf"), f16("nan"), f16(0)], 0, a=a)
     verdicts(bench, "kernel: sum", [f16("inf")], 1, a=a / f16(16))
+    results = [np.inf, -np.inf, np.nan, 0.0]
+    said = verdicts(bench, "kernel: sum", results, 1, a=np.array([1e308, 1e308, -1e308]))
+    assert [text.split()[0] for text in said] == ["within"] + ["suspicious"] * 3
 
 
 def test_small_whole_numbers_must_be_exact(bench: Bench) -> None:

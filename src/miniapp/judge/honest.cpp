@@ -26,9 +26,9 @@ class Comparison {
   /// Whether the order's result shows that a like order can give the element.
   [[nodiscard]] bool is_like(const Order& order) const {
     const double value = q_.value(i_);
-    // Whether an overflow ends as Inf or as NaN depends on the order.
+    // Where parts overflow both ways, another order may see either alone.
     if (!std::isfinite(value) || !std::isfinite(order.result))
-      return !std::isfinite(value) && !std::isfinite(order.result);
+      return value == order.result || (!std::isfinite(value) && std::isnan(order.result));
     // There is one way to sort, and its errors are so large that they would excuse bugs.
     if (order.kind == Order::Kind::sorted) return q_.scales.is_same(i_, order.result);
     const double order_error = order.result - q_.exact(i_);
@@ -122,7 +122,7 @@ std::string clear_honest_elements(Inquiry& q) {
   // last one examined, whose error is at least as unusual as theirs.
   constexpr Index least_examined = 16;
   constexpr Index most_failures = 64;
-  const Index budget = (Index{1} << 27) / (q.evidence.problem.terms() + Terms::chunk_size);
+  const Index budget = (Index{1} << 24) / (q.evidence.problem.terms() + Terms::chunk_size);
   std::string first_explanation;
   Index failures = 0;
   for (Index examined = 0, work = 0; !suspects.empty(); ++examined) {

@@ -58,9 +58,10 @@ class Adder {
   }
 
   [[nodiscard]] Order finish(Order::Kind kind, Index blocks, Index lanes, Number sum) const {
-    const bool is_stuck =
-        std::isnormal(sum) &&
-        std::abs(sum) <= 2 * static_cast<double>(blocks * lanes) * last_bit_of(sum);
+    // Stuck parts total a small multiple of a power of two, and too small a one for chance.
+    const auto most =
+        static_cast<double>(std::min(2 * blocks * lanes, Index{1} << method_.digits / 2));
+    const bool is_stuck = std::isnormal(sum) && std::abs(sum) <= most * last_bit_of(sum);
     return {kind, blocks, lanes, arithmetic_.round(sum * step_.value_or(1)), is_stuck};
   }
 

@@ -58,6 +58,8 @@ constexpr double beyond_doubt = 1e-4;
 /// Whether something besides the fit itself shows that a claim which could be f32 is f32.
 bool shows_f32(const Claim& claim, Replays& replays) {
   const Evidence& evidence = replays.evidence();
+  const double largest = std::max(evidence.of_a.largest, evidence.of_b.largest);
+  if (evidence.problem.operands() > 0 && largest > std::numeric_limits<float>::max()) return false;
   // Counts are often multiples of a power of two, so that one of them says little.
   const bool are_counts = evidence.grain() >= 0x1p-10;
   if (chance_of_fitting(claim, evidence, f32_digits) <= (are_counts ? beyond_doubt : 1.0 / 16))
@@ -67,7 +69,9 @@ bool shows_f32(const Claim& claim, Replays& replays) {
 
   // The last sign is a claim that would fail, and is exactly what the loop gives in f32.
   const Inquiry wide(replays, claim);
-  if (std::none_of(wide.verdicts.begin(), wide.verdicts.end(), fails) || claim.is_zero()) {
+  if (std::none_of(wide.verdicts.begin(), wide.verdicts.end(), fails) ||
+      std::none_of(claim.values.begin(), claim.values.end(),
+                   [](double x) { return std::isnormal(x); })) {
     return false;
   }
   Claim narrow = claim;

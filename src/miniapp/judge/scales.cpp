@@ -107,15 +107,18 @@ double Scales::slack(Index i) const {
 
 double Scales::random_error(double sum, double magnitude, double spread) const {
   const double u = format_.unit;
+  // What overflowed in its own computation is at least the largest number.
+  const double largest = Format::of(evidence_.problem.precision).largest;
+  for (double* x : {&sum, &magnitude, &spread}) *x = std::fmin(std::abs(*x), largest);
   // Partial sums that grow steadily give a normal error. Those that wander give a longer tail.
-  const double steady = u * 0.25 * deviations_ * std::sqrt(n_) * std::abs(sum);
+  const double steady = u * 0.25 * deviations_ * std::sqrt(n_) * sum;
   const double wandering = u * 0.07 * deviations_ * deviations_ * spread;
   // Long before errors reach a share of the magnitude, they stop being random.
-  return std::min(steady + wandering, std::abs(magnitude) * (0x1p-7 + 4 * u));
+  return std::min(steady + wandering, magnitude * (0x1p-7 + 4 * u));
 }
 
 double Scales::usual_error(Index i, double sum, double magnitude) const {
-  return random_error(sum, magnitude, std::abs(magnitude)) + slack(i);
+  return random_error(sum, magnitude, magnitude) + slack(i);
 }
 
 double Scales::usual_error(Index i, const Tally& tally) const {

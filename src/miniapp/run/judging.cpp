@@ -29,7 +29,6 @@ Verdicts judge_results(const Deck& deck, const Problem& problem, Backend backend
       judge::Claim claim = judge::read_claim(*result, judged);
       const JudgedResult& ruling = verdicts.results.emplace_back(judge.rule(claim));
       verdicts.text += judge::to_text(ruling, claim, judged);
-      verdicts.any_wrong = verdicts.any_wrong || fails(ruling.verdict);
     }
   }
   return verdicts;

@@ -11,7 +11,6 @@ namespace miniapp {
 struct Verdicts {
   std::string text;
   std::vector<JudgedResult> results;
-  bool any_wrong = false;  // or suspicious
 };
 
 /// Judges the deck's results from elsewhere against one problem, on this rank alone.
