@@ -33,9 +33,11 @@ class Comparison {
     if (order.kind == Order::Kind::sorted) return q_.scales.is_same(i_, order.result);
     const double order_error = order.result - q_.exact(i_);
     const double far_off = q_.magnitude(i_) / 64;
-    // A sum that is stuck has no random error left.
-    const bool is_fixed = order.is_stuck && std::abs(order_error) > far_off;
-    if (std::abs(value - order.result) <= (is_fixed ? 8 * q_.scales.resolution(i_) : usual_))
+    // A result that is far off must be met closely. Its random error shrinks with its number of
+    // parts, and is gone once they are stuck.
+    const auto parts = static_cast<double>(std::min<Index>(order.blocks * order.lanes, 8));
+    const double close = 8 * q_.scales.resolution(i_) + (order.is_stuck ? 0 : usual_ / parts);
+    if (std::abs(value - order.result) <= (std::abs(order_error) > far_off ? close : usual_))
       return true;
     // The splits that were not tried err by as much as those that were, in either direction. An
     // order that is only partly random errs as the shuffled one does, by less.
