@@ -164,6 +164,15 @@ def test_floats_in_any_file_are_f32_unless_precision_says_otherwise(bench: Bench
     assert all(text.startswith("wrong") for text in said)
 
 
+def test_a_double_may_finish_the_work_of_floats(bench: Bench) -> None:
+    a, b = np.random.default_rng(8).normal(size=(2, 1000)).astype(f32)
+    wide = np.sum(a * b, dtype=float)
+    verdicts(bench, "kernel: dot", [wide], 0, a=a, b=b)
+    (said,) = verdicts(bench, "kernel: dot | precision: f64", [wide], 1, a=a, b=b)
+    assert "each product passed through a float" in said
+    verdicts(bench, f"{PI} | n: 1e4 | precision: f32", [float(loop(pi_terms(10000, f32))) / 1e4], 0)
+
+
 def test_values_that_are_floats_by_chance_are_not_f32(bench: Bench) -> None:
     counts = np.random.default_rng(7).integers(0, 1000, 200_000).astype(float)
     verdicts(bench, "kernel: sum", [counts.sum() // 64 * 64 - 64], 1, a=counts)

@@ -42,6 +42,7 @@ struct Claim {
   std::vector<double> half_units;  // empty unless it was decimal
   int digits = f64_digits;         // of the format that it is judged in
   bool is_format_stated = false;
+  bool may_have_f32_products = false;  // as where a double sums the products of floats
 
   [[nodiscard]] Index size() const { return std::ssize(values); }
   [[nodiscard]] double value(Index i) const { return values[static_cast<std::size_t>(i)]; }

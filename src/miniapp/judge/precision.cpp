@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <utility>
 
 #include <fmt/format.h>
 
@@ -79,39 +78,45 @@ bool shows_f32(const Claim& claim, Replays& replays) {
   return !find_naive_loop(Inquiry(replays, narrow)).empty();
 }
 
-bool has_f16_operands(const Problem& problem) {
-  const auto is_f16 = [](const Operand& o) { return o.array && o.array->digits == f16_digits; };
-  return is_f16(problem.a) && (problem.operands() == 1 || is_f16(problem.b));
+bool has_operand_files_of(int digits, const Problem& problem) {
+  const auto has = [&](const Operand& o) { return o.array && o.array->digits == digits; };
+  return has(problem.a) && (problem.operands() == 1 || has(problem.b));
 }
 
-int inferred_digits(const Claim& claim, Replays& replays, bool deck_states_precision) {
+/// The format that the claim's values show, if it is narrower than the one it has.
+int inferred_digits(const Claim& claim, Replays& replays) {
   const Evidence& evidence = replays.evidence();
-  const bool is_f32_problem = evidence.problem.precision == Precision::f32;
-  if (claim.is_format_stated || claim.digits < f32_digits) return claim.digits;
-  const bool f16_operands = !deck_states_precision && has_f16_operands(evidence.problem);
-  if (f16_operands && could_be(claim, f16_digits) &&
+  if (claim.digits > f16_digits && has_operand_files_of(f16_digits, evidence.problem) &&
+      could_be(claim, f16_digits) &&
       chance_of_fitting(claim, evidence, f16_digits) <= beyond_doubt) {
     return f16_digits;
   }
-  if (claim.digits == f32_digits || (deck_states_precision && !is_f32_problem)) return claim.digits;
-  return could_be(claim, f32_digits) && (is_f32_problem || shows_f32(claim, replays))
-             ? f32_digits
-             : claim.digits;
+  const bool is_f32 = claim.digits > f32_digits && could_be(claim, f32_digits) &&
+                      (evidence.problem.precision == Precision::f32 || shows_f32(claim, replays));
+  return is_f32 ? f32_digits : claim.digits;
 }
 
 }  // namespace
 
-Precision precision_to_judge(const Array& result, const Problem& problem) {
+Precision precision_to_judge(const Array& result, const Problem& problem,
+                             bool deck_states_precision) {
   if (problem.precision == Precision::f64) return Precision::f64;
   const Claim claim = read_claim(result, problem);
-  return claim.digits <= f32_digits || (!claim.is_format_stated && could_be(claim, f32_digits))
-             ? Precision::f32
-             : Precision::f64;
+  const bool is_f32 =
+      claim.digits <= f32_digits ||
+      (!claim.is_format_stated && (deck_states_precision || could_be(claim, f32_digits)));
+  return is_f32 ? Precision::f32 : Precision::f64;
 }
 
 std::string settle_format(Claim& claim, Replays& replays, bool deck_states_precision) {
-  const int own =
-      std::exchange(claim.digits, inferred_digits(claim, replays, deck_states_precision));
+  const Problem& problem = replays.evidence().problem;
+  if (deck_states_precision) claim.digits = std::min(claim.digits, digits_of(problem.precision));
+  const int own = claim.digits;
+  if (!deck_states_precision && !claim.is_format_stated) {
+    claim.digits = inferred_digits(claim, replays);
+    claim.may_have_f32_products = claim.digits == f64_digits && has_products(problem.kernel) &&
+                                  has_operand_files_of(f32_digits, problem);
+  }
   for (std::size_t i = 0; i < claim.half_units.size() && claim.digits == f32_digits; ++i) {
     const double distance = std::abs(static_cast<float>(claim.values[i]) - claim.values[i]);
     if (distance > claim.half_units[i] && is_shortest_float(claim.values[i]))

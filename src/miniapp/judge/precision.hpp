@@ -7,9 +7,10 @@
 
 namespace miniapp::judge {
 
-/// The precision in which a claim's problem must be solved: the wider of the two. A wide file
-/// that holds only floats does not count against a problem in f32.
-Precision precision_to_judge(const Array& result, const Problem& problem);
+/// The precision in which a claim's problem must be solved. That is the wider of the two, but a
+/// wide file does not count if it holds only floats, or if the deck says f32.
+Precision precision_to_judge(const Array& result, const Problem& problem,
+                             bool deck_states_precision);
 
 /// Narrows the claim's format if its values show a narrower one, and returns a note that says so.
 std::string settle_format(Claim& claim, Replays& replays, bool deck_states_precision);

@@ -51,12 +51,19 @@ Scales::Scales(const Evidence& evidence, const Claim& claim, int digits, double 
       tolerance_(evidence.problem, format_, any_order_,
                  {evidence.of_a.largest, evidence.of_b.largest}, true),
       integrand_allowance_(integrand_allowance),
-      exact_up_to_(exact_up_to(evidence, format_)) {}
+      exact_up_to_(exact_up_to(
+          evidence, claim.may_have_f32_products ? Format::of(Precision::f32) : format_)) {}
 
 double Scales::printing_slack(Index i) const {
   const double half_unit = claim_.half_unit(i);
   // Reading the decimal rounded it once more.
   return half_unit > 0 ? half_unit + samesum::ulp<double>(claim_.value(i)) / 2 : 0;
+}
+
+double Scales::term_slack(Index i) const {
+  if (!claim_.may_have_f32_products) return integrand_allowance_;
+  const Format single = Format::of(Precision::f32);
+  return 2 * (single.unit * std::abs(evidence_.magnitude.value(i)) + n_ * single.smallest);
 }
 
 /// The bound for terms that mostly have one sign, where no partial sum is much larger than the
@@ -65,7 +72,7 @@ double Scales::limit_from_value(Index i, double most) const {
   const double exact = evidence_.exact.value(i);
   const double exact_ulp = Format::of(evidence_.problem.precision).ulp(exact);
   const double u = format_.unit;
-  const double in_terms = any_order_.absolute + integrand_allowance_;
+  const double in_terms = any_order_.absolute + term_slack(i);
   const bool has_both_signs = evidence_.of_a.has_both_signs || evidence_.of_b.has_both_signs;
   const double opposed = has_both_signs ? (most - std::abs(exact) + exact_ulp) / 2 + in_terms : 0;
   const double largest_partial = (exact < 0 ? -claim_.value(i) : claim_.value(i)) +
@@ -77,7 +84,7 @@ double Scales::limit_from_value(Index i, double most) const {
 Assessment Scales::assess(Index i) const {
   const double magnitude = evidence_.magnitude.value(i);
   Assessment found = tolerance_.assess(claim_.value(i), evidence_.exact.value(i), magnitude,
-                                       printing_slack(i) + integrand_allowance_);
+                                       printing_slack(i) + term_slack(i));
   if (!std::isfinite(found.error) || !std::isfinite(found.limit)) return found;
   const double most = tolerance_.at_most(magnitude);
   found.limit =
@@ -101,8 +108,9 @@ double Scales::resolution(Index i) const {
 }
 
 double Scales::slack(Index i) const {
-  // The allowance takes every rounding at its worst, four times over.
-  return any_order_.absolute + format_.smallest + printing_slack(i) + integrand_allowance_ / 8;
+  // An integrand's allowance takes every rounding at its worst, four times over.
+  const double in_terms = term_slack(i) / (evidence_.problem.integral ? 8 : 2);
+  return any_order_.absolute + format_.smallest + printing_slack(i) + in_terms;
 }
 
 double Scales::random_error(double sum, double magnitude, double spread) const {

@@ -34,6 +34,8 @@ class Scales {
   [[nodiscard]] double printing_slack(Index i) const;
   /// `spread` is the root of n times the sum of the terms' squares, or less.
   [[nodiscard]] double random_error(double sum, double magnitude, double spread) const;
+  /// How far the other program's terms may be from the problem's, in all.
+  [[nodiscard]] double term_slack(Index i) const;
   [[nodiscard]] double slack(Index i) const;
   [[nodiscard]] double limit_from_value(Index i, double most) const;
 

@@ -13,7 +13,8 @@ Verdicts judge_results(const Deck& deck, const Problem& problem, Backend backend
   const Region region("judge");
   std::map<Precision, std::vector<const Array*>> by_precision;
   for (const auto& result : deck.judged)
-    by_precision[judge::precision_to_judge(*result, problem)].push_back(result.get());
+    by_precision[judge::precision_to_judge(*result, problem, deck.states_precision)].push_back(
+        result.get());
 
   Verdicts verdicts;
   for (const auto& [precision, results] : by_precision) {
