@@ -137,7 +137,8 @@ def results_from_terms(
 
 def narrowed(values: Array, digits: int, cuts: bool = False) -> Array:
     fraction, exponent = np.frexp(values.astype(float))
-    whole = (np.trunc if cuts else np.rint)(np.ldexp(fraction, digits))
+    scaled = np.ldexp(fraction, digits)
+    whole = np.trunc(scaled) if cuts else np.rint(scaled)
     return np.ldexp(whole, exponent - digits).astype(values.dtype)
 
 

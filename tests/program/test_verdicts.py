@@ -77,7 +77,7 @@ def test_poor_integrals_pass(bench: Bench) -> None:
 
 
 def test_an_overflow_passes_only_if_some_loop_has_it(bench: Bench) -> None:
-    a = np.repeat(f16([60000, -60000]), 4)
+    a = np.repeat([60000, -60000], 4).astype(f16)
     verdicts(bench, "kernel: sum", [f16("inf"), f16("nan"), f16(0)], 0, a=a)
     verdicts(bench, "kernel: sum", [f16("inf")], 1, a=a / f16(16))
     results = [np.inf, -np.inf, np.nan, 0.0]
@@ -115,7 +115,7 @@ def test_flushed_subnormals(bench: Bench) -> None:
 def test_lost_terms_are_named_and_other_errors_are_not(bench: Bench) -> None:
     random = np.random.default_rng(4)
     a = random.random(1_000_000, f32)
-    lost = [add(a[:950_000]) for add in (np.sum, loop, lambda terms: in_blocks(terms, 4))]
+    lost = [a[:950_000].sum(), loop(a[:950_000]), in_blocks(a[:950_000], 4)]
     unrelated = list((a.sum() * random.uniform(0.1, 0.99, 100)).astype(f32))
     said = verdicts(bench, "kernel: sum", lost + unrelated, 1, a=a)
     assert all("only the first 950000 of the 1000000 terms" in text for text in said[:3])
