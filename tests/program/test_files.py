@@ -222,10 +222,10 @@ def test_long_doubles_of_either_machine(bench: Bench) -> None:
     for count in (2, len(values)):
         for is_x87 in (False, True):
             files.append(f"{count}{is_x87}.npy")
-            with (bench.folder / files[-1]).open("wb") as file:
-                header = {"descr": "<f16", "fortran_order": False, "shape": (count, 1)}
-                np.lib.format.write_array_header_1_0(file, header)
-                file.write(b"".join(encoded(x, is_x87) for x in values[:count]))
+            path = bench.folder / files[-1]
+            np.save(path, np.zeros((count, 1), "<c16"))
+            header = path.read_bytes()[: -16 * count].replace(b"<c16", b"<f16")
+            path.write_bytes(header + b"".join(encoded(x, is_x87) for x in values[:count]))
     cases = bench.cases(f"kernel: matvec | a: {{file: {files}}} | b: ones")
     assert [case["result"].tolist() for case in cases] == [values[:2]] * 2 + [values] * 2
 

@@ -111,7 +111,7 @@ def test_random_tables_in_random_forms(bench: Bench) -> None:
     rng = random.Random(1)
     files, tables = [], []
     for _ in range(150):
-        separator, mark = rng.choice([",.", ";.", ";,", "\t.", "\t,", "|.", " .", " ,"])
+        separator, mark = tuple(rng.choice([",.", ";.", ";,", "\t.", "\t,", "|.", " .", " ,"]))
         spelling = rng.choice(["{!r}", "{:.17g}", "{:.18e}", "{:+.20f}"])
         table = [[rng.gauss(0, 1e3) for _ in range(3)] for _ in range(rng.randint(1, 5))]
         rows = [[spelling.format(x).replace(".", mark) for x in row] for row in table]
