@@ -6,7 +6,7 @@ endif()
 find_package(benchmark REQUIRED)
 
 add_library(benchmarks_with_kokkos OBJECT device_studies.cpp integrals.cpp)
-target_link_libraries(benchmarks_with_kokkos PRIVATE miniapp_kernel_options benchmark::benchmark)
+target_link_libraries(benchmarks_with_kokkos PRIVATE samesum::samesum benchmark::benchmark)
 
 add_executable(samesum_benchmarks main.cpp vendor.cpp)
 target_link_libraries(samesum_benchmarks PRIVATE benchmarks_with_kokkos miniapp_formula

@@ -13,7 +13,7 @@ using miniapp::Index;
 using Space = Kokkos::DefaultExecutionSpace;
 using Policy = Kokkos::TeamPolicy<Space>;
 
-constexpr bool on_device = !samesum::detail::runs_on_host<Space>;
+constexpr bool on_device = !miniapp::is_host_space<Space>;
 constexpr int size = on_device ? 16384 : 2048;
 constexpr int staged_columns = 2048;
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "miniapp/formula/parser.hpp"
+#include "miniapp/kernels/kernels.hpp"
 #include "miniapp/kernels/runtime.hpp"
-#include "miniapp/kernels/spaces.hpp"
 #include "pairing.hpp"
 #include "samesum/exact_sum.hpp"
 #include "samesum/reduce.hpp"
@@ -37,7 +37,7 @@ template <class T>
 void add_mode(miniapp::Precision precision, miniapp::Mode mode) {
   const std::string suffix = "/" + miniapp::name_of(precision) + "/" + miniapp::name_of(mode);
   add_benchmark("pi/functor" + suffix, 9, [=](benchmark::State& state) {
-    miniapp::with_mode(mode, [&](auto tag) {
+    samesum::with_mode(miniapp::library_mode(mode), [&](auto tag) {
       time_beside(
           state,
           [=] {
@@ -55,7 +55,7 @@ void add_mode(miniapp::Precision precision, miniapp::Mode mode) {
     problem.integral = std::make_shared<miniapp::Integral>(
         miniapp::Integral{miniapp::formula::parse("4 / (1 + x*x)"), {0, 0}, {1, 1}, "", {}});
     miniapp::Call call =
-        miniapp::prepare_alone({miniapp::built_backends().back()}, problem, miniapp::Layout::right);
+        miniapp::prepare_alone(miniapp::built_backends().back(), problem, miniapp::Layout::right);
     call.mode = mode;
     time_beside(
         state, [&] { miniapp::execute(call); }, scalar_loop<T>);

@@ -93,8 +93,8 @@ void add_setup(const Setup& setup, Operands& operands) {
                   [setup, &operands, mode](benchmark::State& state) {
                     if (operands.name != setup.name) {
                       operands = {};
-                      operands = {setup.name, prepare_alone({built_backends().back()},
-                                                            setup.problem, setup.layout)};
+                      operands = {setup.name, prepare_alone(built_backends().back(), setup.problem,
+                                                            setup.layout)};
                     }
                     Call& call = operands.call;
                     call.mode = mode.value;

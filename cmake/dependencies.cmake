@@ -4,6 +4,10 @@ if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
 endif()
 
+if(Kokkos_ENABLE_SYCL OR Kokkos_ENABLE_OPENMPTARGET OR Kokkos_ENABLE_OPENACC)
+  message(FATAL_ERROR "samesum runs on host spaces, CUDA and HIP. This Kokkos is for another device.")
+endif()
+
 if(SAMESUM_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI COMPONENTS CXX)

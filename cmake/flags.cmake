@@ -1,24 +1,4 @@
-# SAMESUM_CPU_FLAGS choose the instruction set. Without FMA the bits are the same, but slow.
-
 include(CheckCXXSymbolExists)
-
-set(SAMESUM_CPU_FLAGS "")
-if(SAMESUM_NATIVE)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set(SAMESUM_CPU_FLAGS -march=native)
-  else()
-    set(SAMESUM_CPU_FLAGS -mcpu=native)
-  endif()
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # A target that the user, Spack or Kokkos has already chosen stands.
-  check_cxx_symbol_exists(__FMA__ "" SAMESUM_HAS_FMA_ALREADY)
-  get_target_property(kokkos_flags Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
-  if(NOT SAMESUM_HAS_FMA_ALREADY AND NOT DEFINED ENV{SPACK_TARGET_ARGS_CXX}
-     AND NOT DEFINED ENV{SPACK_TARGET_ARGS}
-     AND NOT "${CMAKE_CXX_FLAGS};${kokkos_flags}" MATCHES "-march=")
-    set(SAMESUM_CPU_FLAGS -march=x86-64-v3)
-  endif()
-endif()
 
 # Intel's compiler has fast math on by default.
 if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)

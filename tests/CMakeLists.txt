@@ -9,8 +9,21 @@ add_library(test_oracles INTERFACE)
 target_include_directories(test_oracles INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(test_oracles SYSTEM INTERFACE ${MPFR_INCLUDE_DIR})
 target_link_libraries(test_oracles INTERFACE ${MPFR_LIBRARY})
-add_library(test_support INTERFACE)
-target_link_libraries(test_support INTERFACE test_oracles miniapp_check GTest::gtest)
+target_link_libraries(test_oracles INTERFACE samesum::headers GTest::gtest)
+
+# The only parts of the tests that see Kokkos, but for interface_test.cpp.
+add_library(test_main OBJECT support/main.cpp)
+target_link_libraries(test_main PUBLIC test_oracles PRIVATE Kokkos::kokkos)
+file(GLOB adapters CONFIGURE_DEPENDS support/library*.cpp)
+add_library(test_library STATIC ${adapters})
+target_link_libraries(test_library PUBLIC test_oracles samesum::core PRIVATE samesum::device)
+foreach(part blas mpi)
+  if(TARGET samesum::${part})
+    string(TOUPPER ${part} name)
+    target_compile_definitions(test_library PRIVATE TEST_WITH_${name})
+    target_link_libraries(test_library PRIVATE samesum::${part})
+  endif()
+endforeach()
 
 # The tests run more threads and ranks than there are cores, so none may spin.
 set(environment OMP_WAIT_POLICY=passive OMP_PROC_BIND=false OMPI_MCA_mpi_yield_when_idle=1
@@ -24,22 +37,48 @@ function(add_samesum_test name threads)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};${own}")
 endfunction()
 
-add_executable(library_tests support/main.cpp library/certificate_test.cpp
-  library/elementary_test.cpp library/formula_test.cpp library/golden_test.cpp
-  library/known_answers_test.cpp library/matrix_test.cpp library/pattern_test.cpp
-  library/reduce_test.cpp)
-add_library(library_tests_with_kokkos OBJECT library/environment_test.cpp library/interface_test.cpp)
-target_link_libraries(library_tests_with_kokkos PRIVATE test_support samesum::samesum)
-target_link_libraries(library_tests PRIVATE test_support library_tests_with_kokkos)
+foreach(folder library kernels mpi)
+  file(GLOB ${folder}_tests CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+endforeach()
+list(FILTER library_tests EXCLUDE REGEX interface_test)
+add_executable(library_tests ${library_tests})
+add_library(interface_tests OBJECT library/interface_test.cpp)
+target_link_libraries(interface_tests PRIVATE test_oracles samesum::samesum)
+target_link_libraries(library_tests PRIVATE test_main test_library interface_tests)
+if(Kokkos_ENABLE_OPENMP)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  target_link_libraries(library_tests PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+# The program's formulas, patterns and golden problems.
+add_executable(kernel_tests ${kernels_tests})
+target_link_libraries(kernel_tests PRIVATE test_main test_library miniapp_check)
 
 if(CMAKE_CXX_FLAGS MATCHES sanitize)
   set(but_not "-*Slow*")  # Billions of terms would take a quarter of an hour.
 endif()
-foreach(suite Certificate Elementary Environment Formula Golden Interface KnownAnswers Matrix
-    Patterns Reduce)
-  add_samesum_test(library.${suite} 2 library_tests --gtest_filter=${suite}*${but_not})
+# The names of a file's suites start with that of its first.
+foreach(file ${library_tests} library/interface_test.cpp)
+  file(STRINGS ${file} first REGEX "^(TYPED_)?TEST\\(" LIMIT_COUNT 1)
+  string(REGEX REPLACE "^[A-Z_]*\\(([A-Za-z]*).*" "\\1" suite "${first}")
+  list(APPEND suites ${suite})
 endforeach()
-foreach(threads RANGE 1 5)
+# The widest target is the default. One that this CPU lacks falls to the next one down.
+list(GET samesum_cpu_targets -1 widest)
+foreach(cpu ${samesum_cpu_targets})
+  set(setting SAMESUM_CPU=${cpu})
+  if(cpu STREQUAL widest)
+    set(setting --unset=SAMESUM_CPU)
+  endif()
+  set(with_cpu ${CMAKE_COMMAND} -E env ${setting} ${CMAKE_CROSSCOMPILING_EMULATOR})
+  foreach(suite ${suites})
+    add_samesum_test(library.${cpu}.${suite} 2
+      ${with_cpu} $<TARGET_FILE:library_tests> --gtest_filter=${suite}*${but_not})
+  endforeach()
+  add_samesum_test(kernels.${cpu} 2 ${with_cpu} $<TARGET_FILE:kernel_tests>)
+  add_samesum_test(digests.${cpu} 2 ${with_cpu} $<TARGET_FILE:samesum_digests>)
+endforeach()
+foreach(threads 1 3 4 5)
   add_samesum_test(threads.${threads}.digests ${threads} samesum_digests)
 endforeach()
 foreach(threads 3 5)
@@ -47,22 +86,11 @@ foreach(threads 3 5)
     --gtest_filter=*RandomSizes*:*FewLongRows*:*EveryThread*:*Batches*:*FailsForEvery*)
 endforeach()
 
-if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
-  foreach(bytes 16 64)
-    add_executable(width_${bytes} widths/main.cpp)
-    target_link_libraries(width_${bytes} PRIVATE test_oracles samesum::samesum)
-    target_compile_definitions(width_${bytes} PRIVATE SAMESUM_PACK_BYTES=${bytes})
-    add_samesum_test(width.${bytes} 2 width_${bytes})
-  endforeach()
-  # On the source, so that they come after the library's own flags. A pack wider than the CPU's
-  # registers is split by the compiler, which then warns about how it would be passed.
-  set_source_files_properties(widths/main.cpp PROPERTIES
-    COMPILE_OPTIONS "-O2;-ffp-contract=fast;-Wno-psabi")
-endif()
-
 if(TARGET samesum::mpi)
-  add_executable(mpi_tests mpi/main.cpp mpi/ranks_test.cpp)
-  target_link_libraries(mpi_tests PRIVATE test_support samesum::mpi)
+  add_library(mpi_test_main OBJECT mpi/main.cpp)
+  target_link_libraries(mpi_test_main PRIVATE test_oracles samesum::mpi)
+  add_executable(mpi_tests ${mpi_tests})
+  target_link_libraries(mpi_tests PRIVATE mpi_test_main test_library samesum::ranks)
   foreach(ranks RANGE 1 7)
     add_samesum_test(ranks.${ranks} 1 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
       $<TARGET_FILE:mpi_tests> --gtest_brief=1)

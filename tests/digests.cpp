@@ -12,8 +12,8 @@ namespace miniapp {
 namespace {
 
 /// Returns how many digests are wrong.
-int check_problem(Target target, const check::Golden& golden, Layout layout) {
-  Call call = prepare_alone(target, golden.problem, layout);
+int check_problem(Backend backend, const check::Golden& golden, Layout layout) {
+  Call call = prepare_alone(backend, golden.problem, layout);
   int wrong = 0;
   for (const auto& [mode, expected] : golden.digests) {
     call.mode = mode;
@@ -22,8 +22,7 @@ int check_problem(Target target, const check::Golden& golden, Layout layout) {
     wrong += digest == expected ? 0 : 1;
     std::printf("%s%s", to_hex(digest).c_str(), digest == expected ? " " : " WRONG ");
   }
-  std::printf("%s%s, %s, %s\n", name_of(target.backend).c_str(),
-              target.team_size > 0 ? " teams" : "", name_of(layout).c_str(),
+  std::printf("%s, %s, %s\n", name_of(backend).c_str(), name_of(layout).c_str(),
               golden.problem.description().c_str());
   return wrong;
 }
@@ -31,10 +30,10 @@ int check_problem(Target target, const check::Golden& golden, Layout layout) {
 int check_all() {
   int passed = 0;
   int failed = 0;
-  for (const Target target : all_targets()) {
+  for (const Backend backend : built_backends()) {
     for (const check::Golden& golden : check::goldens()) {
       for (const Layout layout : check::layouts_for(golden.problem))
-        ++(check_problem(target, golden, layout) == 0 ? passed : failed);
+        ++(check_problem(backend, golden, layout) == 0 ? passed : failed);
     }
   }
   std::printf("%d passed, %d failed\n", passed, failed);

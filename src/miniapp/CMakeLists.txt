@@ -11,8 +11,8 @@ foreach(folder h5 arrays deck judge compare report run)
 endforeach()
 
 find_package(CLI11 REQUIRED)
-add_executable(miniapp command_line.cpp cpu_check.cpp main.cpp)
-set_source_files_properties(cpu_check.cpp PROPERTIES COMPILE_OPTIONS "${SAMESUM_CPU_FLAGS}")
+add_executable(miniapp command_line.cpp main.cpp)
 target_link_libraries(miniapp PRIVATE miniapp_run CLI11::CLI11)
 set_target_properties(miniapp PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON
+  INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")

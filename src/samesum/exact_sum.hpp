@@ -5,53 +5,10 @@
 #include <string>
 #include <utility>
 
-#include "samesum/accumulators/long_accumulator.hpp"
+#include "samesum/exact_accumulator.hpp"
+#include "samesum/kokkos/versions.hpp"
 
-namespace samesum {
-
-/// A sum that never rounds until it is read.
-template <Real T>
-class ExactAccumulator {
- public:
-  using Long = accumulators::BasicLongAccumulator<1>;
-
-  SAMESUM_INLINE ExactAccumulator& operator+=(T term) {
-    total_.add_value(term);
-    return *this;
-  }
-  SAMESUM_INLINE ExactAccumulator& operator-=(T term) { return *this += -term; }
-
-  KOKKOS_FUNCTION ExactAccumulator& operator+=(const ExactAccumulator& other) {
-    total_.merge(other.total_);
-    return *this += other.lent_;
-  }
-
-  /// Lets a functor keep its `T& sum`: each call gets a fresh zero, and what it leaves there is
-  /// added exactly. So one call's own additions round as usual, in an order that is its own.
-  SAMESUM_INLINE operator T&() {  // NOLINT(google-explicit-constructor)
-    total_.add_value(lent_);
-    lent_ = 0;
-    return lent_;
-  }
-
-  KOKKOS_FUNCTION void clear() {
-    total_.clear();
-    lent_ = 0;
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION Long total() const {
-    Long all = total_;
-    all.add_value(lent_);
-    return all;
-  }
-
-  /// Rounded once, to nearest even.
-  [[nodiscard]] KOKKOS_FUNCTION T value() const { return total().template take<T>(); }
-
- private:
-  Long total_;
-  T lent_ = 0;
-};
+namespace samesum::inline SAMESUM_TARGET {
 
 /// A reducer for Kokkos::parallel_reduce. Pass `samesum::ExactSum(result)` in place of `result`.
 ///
@@ -98,7 +55,7 @@ class ExactSum {
   T* result_ = nullptr;
 };
 
-}  // namespace samesum
+}  // namespace samesum::inline SAMESUM_TARGET
 
 #ifdef SAMESUM_KOKKOS_3
 // Kokkos 3 takes the type of a reduction from the functor, and not from the reducer. These give it

@@ -1,48 +1,86 @@
 #pragma once
-// The ways to add. A mode is a tag that names an accumulator for each precision.
-//
-// An accumulator is an aggregate of words V, where V is a scalar or a pack. Value-initialised it
-// is empty. It has add, add_product, merge and round.
+// The ways to add. A call takes a Mode, or a tag that stands for one. Each tag declares its
+// accumulator for each precision, and its error bound, which docs/modes.md derives.
 
+#include <cmath>
+#include <concepts>
+#include <limits>
 #include <type_traits>
 
-#include "samesum/accumulators/certified.hpp"
-#include "samesum/accumulators/double_word.hpp"
-#include "samesum/accumulators/kahan.hpp"
-#include "samesum/accumulators/naive.hpp"
-#include "samesum/accumulators/plain.hpp"
+#include "samesum/core/compiler.hpp"
 
 namespace samesum {
 
+enum class Mode { naive, pairwise, kahan, doubled, exact };
+
+constexpr bool has_same_bits_everywhere(Mode mode) { return mode != Mode::naive; }
+
+namespace accumulators {
+
+template <class V>
+struct Naive;
+template <class V>
+struct Plain;
+template <class V>
+struct Kahan;
+template <class V>
+struct DoubleWord;
+template <class V>
+struct Certified;
+template <class V>
+struct CertifiedFloats;
+
+}  // namespace accumulators
+
+/// A limit on the distance from a result to the true sum, as a sum of three parts.
+struct ErrorBound {
+  double of_magnitude = 0;  // times the sum of the terms' magnitudes
+  double of_sum = 0;        // times the size of the true sum
+  double absolute = 0;
+
+  /// The last factor covers the roundings in computing a bound.
+  double operator()(double magnitude, double sum) const {
+    return ((of_magnitude > 0 ? of_magnitude * magnitude : 0) + of_sum * std::abs(sum) + absolute) *
+           (1 + 0x1p-48);
+  }
+};
+
+/// A tag's `bound` takes the number of terms, the unit roundoff, and what underflow can cost one.
+template <Mode Value, class ForFloat, class ForDouble>
+struct ModeTag {
+  static constexpr Mode value = Value;
+  constexpr operator Mode() const { return Value; }  // NOLINT(google-explicit-constructor)
+
+  template <Real T>
+  using Accumulator = std::conditional_t<std::is_same_v<T, float>, ForFloat, ForDouble>;
+};
+
 /// `s += term`, in whatever order threads and ranks give. The one mode that is not reproducible.
-struct Naive {
-  template <Real T>
-  using Accumulator = accumulators::Naive<T>;
+struct Naive : ModeTag<Mode::naive, accumulators::Naive<float>, accumulators::Naive<double>> {
+  /// It holds for any order, with or without fused multiply-adds, so long as nothing overflows.
+  static ErrorBound bound(double n, double u, double lost) { return {n * u, 0, n * lost}; }
 };
 
-struct Pairwise {
-  template <Real T>
-  using Accumulator = accumulators::Plain<T>;
+struct Pairwise : ModeTag<Mode::pairwise, accumulators::Plain<float>, accumulators::Plain<double>> {
+  static ErrorBound bound(double n, double u, double lost) {
+    return {(66 + std::log2(n)) * u, 0, n * lost};
+  }
 };
 
-struct Kahan {
-  template <Real T>
-  using Accumulator = accumulators::Kahan<T>;
+struct Kahan : ModeTag<Mode::kahan, accumulators::Kahan<float>, accumulators::Kahan<double>> {
+  static ErrorBound bound(double n, double u, double lost) { return {4 * u, 0, n * lost}; }
 };
 
 /// Accumulates in twice the precision of the data.
-struct Doubled {
-  template <Real T>
-  using Accumulator = std::conditional_t<std::is_same_v<T, float>, accumulators::Plain<double>,
-                                         accumulators::DoubleWord<double>>;
+struct Doubled
+    : ModeTag<Mode::doubled, accumulators::Plain<double>, accumulators::DoubleWord<double>> {
+  static ErrorBound bound(double n, double u, double lost) { return {0x1p14 * u * u, u, n * lost}; }
 };
 
 /// The true result, rounded once to nearest even.
-struct Exact {
-  template <Real T>
-  using Accumulator =
-      std::conditional_t<std::is_same_v<T, float>, accumulators::CertifiedFloats<double>,
-                         accumulators::Certified<double>>;
+struct Exact
+    : ModeTag<Mode::exact, accumulators::CertifiedFloats<double>, accumulators::Certified<double>> {
+  static ErrorBound bound(double /*n*/, double u, double lost) { return {0, u, lost}; }
 };
 
 inline constexpr Naive naive;
@@ -51,28 +89,36 @@ inline constexpr Kahan kahan;
 inline constexpr Doubled doubled;
 inline constexpr Exact exact;
 
+/// A tag, or a Mode that is chosen at run time.
 template <class M>
-concept SumMode = requires {
-  typename M::template Accumulator<double>;
-};
+concept SumMode = std::convertible_to<M, Mode>;
 
-template <SumMode Mode>
-inline constexpr bool is_reproducible = !std::is_same_v<Mode, Naive>;
+template <class Tag>
+inline constexpr bool is_reproducible = has_same_bits_everywhere(Tag::value);
 
-template <SumMode Mode, Real T>
-using AccumulatorOf = typename Mode::template Accumulator<T>;
+template <class Tag, Real T>
+using AccumulatorOf = typename Tag::template Accumulator<T>;
 
-namespace detail {
-
-/// Arithmetic on a finished sum can make a zero or a NaN of either sign; this leaves one of each.
-template <SumMode Mode, class V>
-SAMESUM_INLINE V canonical(V x) {
-  if constexpr (is_reproducible<Mode>) {
-    return x == x ? opaque(x) + Scalar<V>{0} : broadcast<V>(not_a_number<Scalar<V>>);
+/// Calls f with the mode's tag. Given a tag, it compiles f for that one alone.
+template <SumMode M, class F>
+decltype(auto) with_mode([[maybe_unused]] M mode, const F& f) {
+  if constexpr (std::is_same_v<M, Mode>) {
+    switch (mode) {
+      case Mode::naive:
+        return f(naive);
+      case Mode::pairwise:
+        return f(pairwise);
+      case Mode::kahan:
+        return f(kahan);
+      case Mode::doubled:
+        return f(doubled);
+      case Mode::exact:
+        break;
+    }
+    return f(exact);
   } else {
-    return x;
+    return f(mode);
   }
 }
 
-}  // namespace detail
 }  // namespace samesum

@@ -9,7 +9,7 @@
 // Adding a zero term, or merging an empty accumulator, changes no accumulator's value. So an
 // engine may pad a ragged end with zeros, or skip it.
 
-#include "samesum/detail/portability.hpp"
+#include "samesum/core/compiler.hpp"
 
 namespace samesum::order {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samesum/detail/portability.hpp"
+#include "samesum/core/compiler.hpp"
 
 namespace samesum {
 

@@ -1,16 +1,12 @@
 #pragma once
 // Memory that calls can share, so that each need not allocate. It carries no results between them.
 
-#include <array>
 #include <cstddef>
+#include <map>
 #include <memory>
-#include <mutex>
-#include <new>
-#include <string>
-#include <type_traits>
 #include <vector>
 
-#include "samesum/detail/portability.hpp"
+#include "samesum/core/arena.hpp"
 
 namespace samesum {
 
@@ -24,102 +20,63 @@ struct Blocking {
   Index panel_columns = 1024;
 };
 
-namespace detail {
-
-enum class Use {
-  sums,
-  private_sums,
-  packed_b,
-  a_panel,
-  b_panel,
-  staging,
-  cells,
-  lines,
-  limbs,
-  count
+struct WorkspaceBytes {
+  std::size_t host = 0;
+  std::size_t device = 0;
 };
-
-}  // namespace detail
 
 /// One call at a time may use a workspace. Destroy it before Kokkos::finalize.
-class Workspace {
+class SAMESUM_EXPORT Workspace {
  public:
+  Workspace();
+
+  /// One that allocates nothing. A call that is given it computes and writes nothing, and reads
+  /// only the shapes of its views. Afterwards `bytes` is the most that the call can need.
+  static Workspace measuring();
+
   Blocking blocking;
 
-  /// Room for `count` uninitialised T, valid until the same use is reserved again.
-  template <class T, class Memory = Kokkos::HostSpace>
-  T* reserve(detail::Use use, Index count) {
-    constexpr bool on_host = std::is_same_v<Memory, Kokkos::HostSpace>;
-    Buffer& buffer = (on_host ? host_ : device_)[static_cast<std::size_t>(use)];
-    const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
-    if (bytes > buffer.bytes) {
-      buffer = {};
-      if constexpr (on_host) {
-        // Workers allocate too, which Kokkos does not allow inside a kernel.
-        buffer.data = {::operator new(bytes, alignment),
-                       [](void* p) { ::operator delete(p, alignment); }};
-      } else {
-        const auto view = std::make_shared<Kokkos::View<char*, Memory>>(
-            Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("samesum::workspace")),
-            bytes);
-        buffer.data = std::shared_ptr<void>(view, view->data());
-      }
-      buffer.bytes = bytes;
-    }
-    return static_cast<T*>(buffer.data.get());
-  }
+  [[nodiscard]] WorkspaceBytes bytes() const;
+  [[nodiscard]] bool is_measuring() const { return is_measuring_; }
+
+  // The rest is for the engines.
+
+  detail::Arena& on_host() { return host_; }
+  /// Each call brings its own way to allocate, since the stream of an earlier one may have ended.
+  detail::Arena& on_device(int device, const detail::Arena::Allocate& allocate);
+  /// One workspace for each of so many threads that work apart.
+  Workspace* for_workers(int count);
 
  private:
-  static constexpr std::align_val_t alignment{64};
-
-  struct Buffer {
-    std::shared_ptr<void> data;
-    std::size_t bytes = 0;
-  };
-  using Buffers = std::array<Buffer, static_cast<std::size_t>(detail::Use::count)>;
-
-  Buffers host_;
-  Buffers device_;
+  bool is_measuring_ = false;
+  detail::Arena host_;
+  std::map<int, detail::Arena> devices_;
+  std::vector<Workspace> workers_;
 };
+
+/// Frees the memory that calls without a workspace have left in the pool.
+SAMESUM_EXPORT void release_pooled_workspaces();
 
 namespace detail {
 
-/// The caller's workspace, or else one from a pool that lasts until Kokkos::finalize.
-class WorkspaceLease {
+/// The caller's workspace, or else one from the pool, which is borrowed at its first use.
+class SAMESUM_EXPORT WorkspaceLease {
  public:
-  explicit WorkspaceLease(Workspace* callers = nullptr) : workspace_(callers) {
-    if (callers != nullptr) return;
-    const std::lock_guard lock(pool().mutex);
-    auto& idle = pool().idle;
-    if (idle.empty()) idle.push_back(std::make_unique<Workspace>());
-    borrowed_ = std::move(idle.back());
-    idle.pop_back();
-    workspace_ = borrowed_.get();
-  }
+  explicit WorkspaceLease(Workspace* callers) : workspace_(callers) {}
   ~WorkspaceLease() {
-    if (!borrowed_) return;
-    const std::lock_guard lock(pool().mutex);
-    pool().idle.push_back(std::move(borrowed_));
+    if (borrowed_) give_back();
   }
   WorkspaceLease(const WorkspaceLease&) = delete;
   WorkspaceLease& operator=(const WorkspaceLease&) = delete;
 
-  Workspace& operator*() const { return *workspace_; }
+  Workspace& operator*() {
+    if (workspace_ == nullptr) borrow();
+    return *workspace_;
+  }
 
  private:
-  struct Pool {
-    std::mutex mutex;
-    std::vector<std::unique_ptr<Workspace>> idle;
-  };
-
-  // Never destroyed, since Kokkos may be finalised after static objects are.
-  static Pool& pool() {
-    static Pool* const instance = [] {
-      Kokkos::push_finalize_hook([] { pool().idle.clear(); });
-      return new Pool;
-    }();
-    return *instance;
-  }
+  void borrow();
+  void give_back();
 
   Workspace* workspace_;
   std::unique_ptr<Workspace> borrowed_;

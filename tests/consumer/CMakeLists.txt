@@ -23,3 +23,7 @@ add_consumer(flushing -O0)
 target_link_options(flushing PRIVATE -ffast-math)  # Flushes subnormals from start-up.
 add_consumer(fast_math -ffast-math)
 set_target_properties(fast_math PROPERTIES EXCLUDE_FROM_ALL ON)
+
+add_library(arrays STATIC arrays.cpp)
+target_compile_options(arrays PRIVATE -O2)
+target_link_libraries(arrays PRIVATE samesum::samesum)

@@ -1,5 +1,7 @@
 // The expected values come from the plain-loop order and MPFR, applied to the same terms.
 
+#include <bit>
+#include <cstdint>
 #include <cstdio>
 
 #include "samesum/samesum.hpp"
@@ -11,9 +13,7 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 int wrong = 0;
 
 void expect(const char* what, double actual, double expected) {
-  if (samesum::detail::bit_cast<std::int64_t>(actual) ==
-      samesum::detail::bit_cast<std::int64_t>(expected))
-    return;
+  if (std::bit_cast<std::int64_t>(actual) == std::bit_cast<std::int64_t>(expected)) return;
   std::printf("%s is %a, not %a\n", what, actual, expected);
   ++wrong;
 }

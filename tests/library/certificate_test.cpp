@@ -2,7 +2,7 @@
 
 #include "support/products.hpp"
 
-namespace test {
+namespace test::library {
 namespace {
 
 template <class T>
@@ -11,18 +11,23 @@ TYPED_TEST_SUITE(Certificate, Precisions, );
 
 constexpr Kernel kernels[] = {Kernel::matvec, Kernel::gemm};
 
-/// Returns the most outputs that fell back on any target.
-template <class T>
-Index expect_right(Random& random, const Product<T>& product, Mode mode = Mode::exact) {
-  const std::vector<T> expected = product.expected(mode);
+/// The fewest and the most outputs that fell back on any target.
+struct Fallbacks {
+  Index fewest = std::numeric_limits<Index>::max();
   Index most = 0;
+};
+
+template <class T>
+Fallbacks expect_right(Random& random, const Product<T>& product, Mode mode = Mode::exact) {
+  const std::vector<T> expected = product.expected(mode);
+  Fallbacks all;
   for (const Target target : all_targets()) {
     const Outputs<T> outputs = run_product(target, mode, product, random_way<T>(random));
     EXPECT_TRUE(same_bits(outputs.values, expected))
         << describe(target, mode) << ", " << product.shape();
-    most = std::max(most, outputs.fallbacks);
+    all = {std::min(all.fewest, outputs.fallbacks), std::max(all.most, outputs.fallbacks)};
   }
-  return most;
+  return all;
 }
 
 // Row i is steered by its last terms to 2^-i of an ulp from a tie, so the rows cross the
@@ -51,9 +56,9 @@ TYPED_TEST(Certificate, HoldsAtEveryDistanceFromATie) {
             p.a_at(i, t) = -oracle::exact_sum(miss);
           }
         }
-        const Index fallbacks = expect_right(random, p);
-        EXPECT_GE(fallbacks, p.m / 3) << "a tie cannot be certified";
-        EXPECT_LT(fallbacks, p.m) << "the first rows are far from ties";
+        const Fallbacks fallbacks = expect_right(random, p);
+        EXPECT_GE(fallbacks.fewest, p.m / 3) << "a tie cannot be certified";
+        EXPECT_LT(fallbacks.most, p.m) << "the first rows are far from ties";
       }
     }
   }
@@ -64,7 +69,23 @@ TYPED_TEST(Certificate, DecidesNearlyAllOrdinaryOutputs) {
   for (const Kernel kernel : kernels) {
     const auto p =
         Product<TypeParam>::normal(random, kernel, 1, kernel == Kernel::gemm ? 40 : 1600, 40, 600);
-    EXPECT_LE(expect_right(random, p), 16);
+    EXPECT_LE(expect_right(random, p).most, 16);
+  }
+}
+
+TYPED_TEST(Certificate, DecidesOrdinarySumsAndNotThoseThatCancel) {
+  using T = TypeParam;
+  Random random(10);
+  for (const Index n : {100, 700, 70'001}) {
+    for (const bool is_dot : {false, true}) {
+      Terms<T> terms{random_values<T>(random, n, -30, 0), random_values<T>(random, is_dot ? n : 0)};
+      for (const Target target : all_targets())
+        EXPECT_TRUE(Library<T>::certifies(target, terms, is_dot)) << n;
+      terms.a.back() = -(terms.a.front() = T{0x1p100});
+      if (is_dot) terms.b.back() = terms.b.front();
+      for (const Target target : all_targets())
+        EXPECT_FALSE(Library<T>::certifies(target, terms, is_dot)) << n;
+    }
   }
 }
 
@@ -77,19 +98,21 @@ TYPED_TEST(Certificate, FailsForEveryOutputThatCancels) {
          {Triple{1201, 3, 5}, Triple{140, 130, 5}, Triple{5, 4, 2501}, Triple{2, 1, 70'001}}) {
       auto p = Product<TypeParam>::normal(random, kernel, 1, m, n, k);
       make_cancelling(p);
-      EXPECT_EQ(expect_right(random, p), p.m * p.n);
+      EXPECT_EQ(expect_right(random, p).fewest, p.m * p.n);
     }
   }
 }
 
-// Such a block goes straight to the fallback, which must still see its old values.
+// Such a block goes straight to the fallback, which must still see its old values. Row 1 is not in
+// the sample, and a certificate would decide it.
 TYPED_TEST(Certificate, IsSkippedForALargeBlockThatCancels) {
   Random random(9);
   auto p = Product<TypeParam>::normal(random, Kernel::gemm, 1, 261, 300, 5);
   make_cancelling(p);
+  std::fill_n(&p.a_at(1, 0), p.k - 1, 0);
   std::vector<TypeParam> expected = p.expected(Mode::exact);
   Way<TypeParam> way;
-  way.call.beta = 1;
+  way.scaling.beta = 1;
   way.before.assign(expected.size(), 3);
   const Outputs<TypeParam> outputs = run_product(all_targets()[0], Mode::exact, p, way);
   for (TypeParam& sum : expected) sum += 3;
@@ -183,4 +206,4 @@ TYPED_TEST(Certificate, InfAndNanReachOnlyTheirOutputs) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::library

@@ -5,7 +5,7 @@
 #include "samesum/math/error_function.hpp"
 #include "samesum/math/exponential.hpp"
 #include "samesum/math/trigonometric.hpp"
-#include "support/harness.hpp"
+#include "support/common.hpp"
 
 #ifdef __SSE__
 #include <xmmintrin.h>

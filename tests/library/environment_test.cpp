@@ -2,13 +2,14 @@
 
 #include <cfenv>
 
+#include "samesum/exact_accumulator.hpp"
 #include "support/products.hpp"
 
 #ifdef __SSE__
 #include <xmmintrin.h>
 #endif
 
-namespace test {
+namespace test::library {
 namespace {
 
 /// Sets the state on the calling thread and on OpenMP's, as loading a fast-math library can.
@@ -56,13 +57,30 @@ TEST(Environment, RoundingUpwards) {
 }
 
 #ifdef __SSE__
+constexpr unsigned flush_to_zero = 0x8000;
+constexpr unsigned denormals_are_zero = 0x40;
+
+template <class T>
+class EnvironmentOfAccumulators : public testing::Test {};
+TYPED_TEST_SUITE(EnvironmentOfAccumulators, Precisions, );
+
 TEST(Environment, FlushingSubnormals) {
-  constexpr unsigned flush_to_zero = 0x8000;
-  constexpr unsigned denormals_are_zero = 0x40;
   expect_immunity([] { _mm_setcsr(_mm_getcsr() | flush_to_zero | denormals_are_zero); }, -1070,
                   -1040);
+}
+
+TYPED_TEST(EnvironmentOfAccumulators, SubnormalsKeepTheirSignWhenTheyCountAsZero) {
+  using T = TypeParam;
+  const T tiny = -3 * std::numeric_limits<T>::denorm_min();
+  const unsigned before = _mm_getcsr();
+  _mm_setcsr(before | flush_to_zero | denormals_are_zero);
+  samesum::ExactAccumulator<T> sum;
+  sum += samesum::detail::opaque(tiny);
+  const volatile T value = sum.value();
+  _mm_setcsr(before);
+  EXPECT_TRUE(same_bits(T{value}, tiny));
 }
 #endif
 
 }  // namespace
-}  // namespace test
+}  // namespace test::library

@@ -1,7 +1,7 @@
 // The templates as a caller writes them.
 
 #include "samesum/samesum.hpp"
-#include "support/harness.hpp"
+#include "support/common.hpp"
 
 namespace test::interface {
 
@@ -54,27 +54,40 @@ struct Identity {
 
 // Too far out to reach by integrating, in a test.
 TEST(Interface, MidpointsRoundOnceAtAnyIndex) {
-  const samesum::detail::Midpoints<float, Identity> points({}, 0, 0x1p62F, Index{1} << 62);
+  using Rule = samesum::detail::MidpointRule<float>;
+  const Rule rule{0, 0x1p62F, 1, Index{1} << 62};
   Random random(1);
   for (int trial = 0; trial < 4000; ++trial) {
     const Index size = Index{1} << between(random, 20, 60);
     // Ties are multiples of half an ulp.
-    const Index row =
-        (size + between(random, -4, 4) * std::max<Index>(size >> 24, 128) - trial % 2 * 128) / 128 *
-        128;
-    for (int lane = 0; lane < 128; lane += decltype(points)::batch) {
-      float values[decltype(points)::batch];
-      points.evaluate(row, lane, values);
-      for (int i = 0; i < decltype(points)::batch; ++i) {
-        oracle::Real middle(0.5, 80);
-        mpfr_add_si(middle.get(), middle.get(), row + lane + i, MPFR_RNDN);
-        ASSERT_EQ(values[i], middle.rounded<float>()) << row + lane + i;
-        ASSERT_EQ(points(row + lane + i), values[i]);
-      }
-    }
+    const Index first = (size + between(random, -4, 4) * std::max<Index>(size >> 24, Rule::run) -
+                         trial % 2 * Rule::run) /
+                        Rule::run * Rule::run;
+    rule.for_run(first, [&](int i, float point) {
+      oracle::Real middle(0.5, 80);
+      mpfr_add_si(middle.get(), middle.get(), first + i, MPFR_RNDN);
+      EXPECT_EQ(point, middle.rounded<float>()) << first + i;
+      EXPECT_EQ(rule.point(first + i), point);
+    });
   }
   EXPECT_THROW(samesum::integrate(Host(), Identity{}, 0.0F, 1.0F, 0, samesum::pairwise),
                std::invalid_argument);
+}
+
+struct Doubling {
+  Index* spans;
+
+  double operator()(double x) const { return 2 * x; }
+  void evaluate(std::span<double> points) const {
+    for (double& x : points) x *= 2;
+    Kokkos::atomic_add(spans, Index{1});
+  }
+};
+
+TEST(Interface, AnIntegrandMayTakeManyPointsAtOnce) {
+  Index spans = 0;
+  EXPECT_EQ(samesum::integrate(Host(), Doubling{&spans}, 0.0, 1.0, 1 << 12), 1);
+  EXPECT_GT(spans, 0);
 }
 
 template <class Sum>

@@ -2,10 +2,9 @@
 
 #include <cstdio>
 
-#include "miniapp/formula/parser.hpp"
 #include "support/products.hpp"
 
-namespace test {
+namespace test::library {
 namespace {
 
 constexpr double largest = std::numeric_limits<double>::max();
@@ -88,41 +87,37 @@ TEST(KnownAnswers, CarriesPastTheAccumulatorsInterval) {
 
 TEST(KnownAnswers, StaleOutputIsNotRead) {
   for (const Kernel kernel : {Kernel::matvec, Kernel::gemm}) {
-    for (const Name<Mode>& mode : names<Mode>()) {
-      if (mode.value == Mode::blas && !has_blas()) continue;
+    const Product<double> p{kernel, 1, 1, 1, 1, {2}, {3}};
+    for (const Mode mode : {Mode::naive, Mode::pairwise, Mode::kahan, Mode::doubled, Mode::exact}) {
       for (const Target target : all_targets())
-        EXPECT_EQ(run_product(target, mode.value, Product<double>{kernel, 1, 1, 1, 1, {2}, {3}})
-                      .values[0],
-                  6);
+        EXPECT_EQ(run_product(target, mode, p).values[0], 6);
     }
+    for (const Target target : blas_targets())
+      EXPECT_EQ(run_product(target, Mode::naive, p).values[0], 6);
   }
 }
 
-Integral on_unit_interval(const char* integrand) {
-  return {formula::parse(integrand), {0, 0}, {1, 1}, "", {}};
-}
-
 TEST(KnownAnswersSlow, IndicesHave64Bits) {
+  std::vector<Target> targets = all_targets();
+  if (targets.back().space == Target::Space::teams) targets.pop_back();
   for (const Mode mode : all)
-    EXPECT_EQ(
-        run_integral<double>({built_backends().back()}, mode, on_unit_interval("1"), 9'999'999'999),
-        1);
+    EXPECT_EQ(Library<double>::integrate(targets.back(), mode, Integrand::one, 9'999'999'999), 1);
 }
 
 TEST(KnownAnswers, NaivePiInFloats) {
-  if (built_backends()[0] != Backend::serial) GTEST_SKIP() << "Kokkos has no Serial back end";
-  const auto printed = [](const char* integrand, Index n) {
+  if (all_targets()[0].space != Target::Space::serial)
+    GTEST_SKIP() << "Kokkos has no Serial back end";
+  const auto printed = [](Integrand integrand, Index n) {
     char text[32];
-    std::snprintf(
-        text, sizeof(text), "%.7f",
-        run_integral<float>({Backend::serial}, Mode::naive, on_unit_interval(integrand), n));
+    std::snprintf(text, sizeof(text), "%.7f",
+                  Library<float>::integrate(all_targets()[0], Mode::naive, integrand, n));
     return std::string(text);
   };
-  EXPECT_EQ(printed("4 / (1 + x*x)", 10'000), "3.1415906");
-  EXPECT_EQ(printed("4 / fma(x, x, 1)", 10'000), "3.1415908");
-  EXPECT_EQ(printed("4 / (1 + x*x)", 1'000'000), "3.1413484");
-  EXPECT_EQ(printed("4 / (1 + x*x)", 25'000'000), "2.6843545");
+  EXPECT_EQ(printed(Integrand::pi, 10'000), "3.1415906");
+  EXPECT_EQ(printed(Integrand::pi_fused, 10'000), "3.1415908");
+  EXPECT_EQ(printed(Integrand::pi, 1'000'000), "3.1413484");
+  EXPECT_EQ(printed(Integrand::pi, 25'000'000), "2.6843545");
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::library

@@ -1,6 +1,6 @@
 #include "support/products.hpp"
 
-namespace test {
+namespace test::library {
 namespace {
 
 template <class T>
@@ -13,7 +13,7 @@ void expect_all_modes(Random& random, const Product<T>& product) {
     const std::vector<T> expected = product.expected(mode);
     for (const Target target : all_targets()) {
       // Threads may share a long row of a naive matvec.
-      if (mode == Mode::naive && target.backend != Backend::serial &&
+      if (mode == Mode::naive && target.space != Target::Space::serial &&
           product.kernel == Kernel::matvec && product.k > 1000)
         continue;
       for (int way = 0; way < 2; ++way) {
@@ -116,8 +116,10 @@ TYPED_TEST(Matrix, BlockSizesChangeNoBits) {
       for (int trial = 0; trial < (cancels ? 2 : 6); ++trial) {
         auto way = random_way<TypeParam>(random);
         const Index slab = Index{64} << between(random, 0, 5);
-        way.call.blocking = {slab, between(random, 1, 40), slab << between(random, 0, 2),
-                             between(random, 9, 40), between(random, 9, 40)};
+        samesum::Workspace workspace;
+        way.workspace = &workspace;
+        workspace.blocking = {slab, between(random, 1, 40), slab << between(random, 0, 2),
+                              between(random, 9, 40), between(random, 9, 40)};
         for (const Target target : all_targets())
           EXPECT_TRUE(same_bits(run_product(target, mode, product, way).values, expected))
               << describe(target, mode);
@@ -126,9 +128,46 @@ TYPED_TEST(Matrix, BlockSizesChangeNoBits) {
   }
 }
 
+// Cancelling data takes every buffer that a call can: by one method if the sample cancels too, and
+// by the other if its first row does not.
+TYPED_TEST(Matrix, AMeasuringWorkspaceGivesTheBytesThatACallTakes) {
+  using T = TypeParam;
+  Random random(13);
+  for (const Kernel kernel : {Kernel::matvec, Kernel::gemm}) {
+    for (const auto& [m, n, k] :
+         {Triple{5, 3, 7}, Triple{270, 260, 9}, Triple{40, 30, 2101}, Triple{3, 2, 20'001}}) {
+      auto p = Product<T>::normal(random, kernel, 1, m, n, k);
+      make_cancelling(p);
+      auto but_first_row = p;
+      std::fill_n(but_first_row.a.begin(), k - 1, 0);
+      for (const Target target : all_targets()) {
+        for (const Mode mode : {Mode::naive, Mode::kahan, Mode::exact}) {
+          Way<T> way = random_way<T>(random);
+          way.before.assign(static_cast<std::size_t>(p.m * p.n), 7);
+          samesum::Workspace measuring = samesum::Workspace::measuring();
+          way.workspace = &measuring;
+          EXPECT_EQ(run_product(target, mode, p, way).values, way.before);
+          samesum::Workspace real;
+          way.workspace = &real;
+          run_product(target, mode, p, way);
+          if (target.space != Target::Space::teams) run_product(target, mode, but_first_row, way);
+          const std::size_t measured = measuring.bytes().host + measuring.bytes().device;
+          const std::size_t taken = real.bytes().host + real.bytes().device;
+          EXPECT_LE(taken, measured) << describe(target, mode) << ", " << p.shape();
+          if (mode == Mode::exact) {
+            EXPECT_GE(4 * taken, measured) << describe(target, mode) << ", " << p.shape();
+          }
+        }
+      }
+    }
+  }
+}
+
 TYPED_TEST(Matrix, InvalidBlockSizesAreRefused) {
   Way<TypeParam> way;
-  way.call.blocking = {96, 96, 1024, 64, 64};
+  samesum::Workspace workspace;
+  way.workspace = &workspace;
+  workspace.blocking = {96, 96, 1024, 64, 64};
   EXPECT_THROW(run_product(all_targets()[0], Mode::exact,
                            Product<TypeParam>{Kernel::gemm, 1, 1, 1, 1, {2}, {3}}, way),
                std::invalid_argument);
@@ -143,8 +182,8 @@ TYPED_TEST(Matrix, AlphaAndBetaRoundAsDocumented) {
     for (const Mode mode : reproducible_modes) {
       for (const T beta : {T{0}, T{-0.3}}) {
         auto way = random_way<T>(random);
-        way.call.alpha = T{1.7};
-        way.call.beta = beta;
+        way.scaling.alpha = T{1.7};
+        way.scaling.beta = beta;
         if (beta != 0) way.before = random_values<T>(random, product.m * product.n);
         std::vector<T> expected = product.expected(mode);
         for (std::size_t i = 0; i < expected.size(); ++i)
@@ -161,8 +200,8 @@ TYPED_TEST(Matrix, AlphaZeroReadsNoOperand) {
   using T = TypeParam;
   const T nan = std::numeric_limits<T>::quiet_NaN();
   Way<T> way;
-  way.call.alpha = 0;
-  way.call.beta = 2;
+  way.scaling.alpha = 0;
+  way.scaling.beta = 2;
   way.before = {21};
   for (const Kernel kernel : {Kernel::matvec, Kernel::gemm}) {
     for (const Target target : all_targets())
@@ -174,7 +213,7 @@ TYPED_TEST(Matrix, AlphaZeroReadsNoOperand) {
 
 // Small integers make every order exact.
 TYPED_TEST(Matrix, BlasIsRightInEveryLayout) {
-  if (!has_blas()) GTEST_SKIP() << "Kokkos Kernels is not built in";
+  if (blas_targets().empty()) GTEST_SKIP() << "Kokkos Kernels is not built in";
   Random random(8);
   for (int trial = 0; trial < 80; ++trial) {
     auto product = Product<TypeParam>::normal(
@@ -183,8 +222,8 @@ TYPED_TEST(Matrix, BlasIsRightInEveryLayout) {
     for (auto* values : {&product.a, &product.b}) {
       for (TypeParam& x : *values) x = static_cast<TypeParam>(between(random, -9, 9));
     }
-    for (const Backend backend : built_backends()) {
-      EXPECT_EQ(run_product({backend}, Mode::blas, product, random_way<TypeParam>(random)).values,
+    for (const Target target : blas_targets()) {
+      EXPECT_EQ(run_product(target, Mode::naive, product, random_way<TypeParam>(random)).values,
                 product.expected(Mode::exact))
           << product.shape();
     }
@@ -211,4 +250,4 @@ TYPED_TEST(Matrix, MergesKeepTheirSides) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::library

@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "support/harness.hpp"
+#include "samesum/bounds.hpp"
+#include "support/library.hpp"
 
-namespace test {
+namespace test::library {
 namespace {
 
 template <class T>
@@ -22,6 +23,8 @@ void expect_all_modes(const Terms<T>& terms, bool is_dot, Index gap = 1) {
     for (const Target target : all_targets()) {
       EXPECT_TRUE(same_bits(run_terms(target, mode, terms, is_dot, gap), expected))
           << describe(target, mode) << ", n = " << terms.a.size() << ", dot " << is_dot;
+      EXPECT_TRUE(same_bits(Library<T>::reduce_functor(target, mode, terms, is_dot), expected))
+          << "a functor, " << describe(target, mode) << ", n = " << terms.a.size();
     }
   }
 }
@@ -47,8 +50,8 @@ TYPED_TEST(Reduce, FollowsTheOrderAtRandomSizesAndStrides) {
 
 TYPED_TEST(Reduce, FollowsTheOrderWhenStreamingFromMemory) {
   Random random(3);
-  const Index n = threads_of(built_backends().back()) <= 2 ? 17'000'011 / Index{sizeof(TypeParam)}
-                                                           : 9'000'011 / Index{sizeof(TypeParam)};
+  const Index n = host_threads() <= 2 ? 17'000'011 / Index{sizeof(TypeParam)}
+                                      : 9'000'011 / Index{sizeof(TypeParam)};
   for (const bool is_dot : {false, true}) {
     const auto terms = random_terms<TypeParam>(random, is_dot ? n / 2 : n, is_dot);
     for (const Mode mode : {Mode::pairwise, Mode::exact}) {
@@ -60,12 +63,13 @@ TYPED_TEST(Reduce, FollowsTheOrderWhenStreamingFromMemory) {
 }
 
 TYPED_TEST(Reduce, NaiveOnSerialIsThePlainLoop) {
-  if (built_backends()[0] != Backend::serial) GTEST_SKIP() << "Kokkos has no Serial back end";
+  if (all_targets()[0].space != Target::Space::serial)
+    GTEST_SKIP() << "Kokkos has no Serial back end";
   Random random(4);
   for (const Index n : {0, 1, 7, 129, 50'001}) {
     for (const bool is_dot : {false, true}) {
       const auto terms = random_terms<TypeParam>(random, n, is_dot, 8);
-      EXPECT_TRUE(same_bits(run_terms({Backend::serial}, Mode::naive, terms, is_dot),
+      EXPECT_TRUE(same_bits(run_terms(all_targets()[0], Mode::naive, terms, is_dot),
                             oracle::left_to_right(terms)))
           << n;
     }
@@ -111,19 +115,18 @@ TYPED_TEST(Reduce, EveryModeKeepsItsBound) {
     const double t = magnitude.rounded<double>();
     const double s = std::abs(sum.rounded<double>());
     const std::pair<Mode, double> bounds[] = {{Mode::naive, n * u * t},
-                                              {Mode::blas, n * u * t},
                                               {Mode::pairwise, (66 + std::log2(n)) * u * t},
                                               {Mode::kahan, 4 * u * t},
                                               {Mode::doubled, u * s + 0x1p14 * u * u * t}};
-    Problem problem;
-    problem.kernel = is_dot ? Kernel::dot : Kernel::sum;
-    problem.precision = precision_of<T>;
-    problem.n = std::ssize(terms.a);
     for (const auto& [mode, rounding] : bounds) {
-      if (mode == Mode::blas && !(is_dot && has_blas())) continue;
       const double bound = rounding + (is_dot ? n * std::numeric_limits<T>::denorm_min() : 0);
-      EXPECT_NEAR(error_bound(mode, problem)(t, s), bound, 1e-12 * bound + 1e-322);
-      for (const Target target : all_targets()) {
+      EXPECT_NEAR(samesum::error_bound<T>(std::ssize(terms.a), is_dot, mode)(t, s), bound,
+                  1e-12 * bound + 1e-322);
+      std::vector<Target> targets = all_targets();
+      for (const Target blas : blas_targets()) {
+        if (mode == Mode::naive && is_dot) targets.push_back(blas);
+      }
+      for (const Target target : targets) {
         EXPECT_LE(sum.distance_from(run_terms(target, mode, terms, is_dot)), bound)
             << describe(target, mode) << ", trial " << trial;
       }
@@ -227,6 +230,17 @@ TYPED_TEST(Reduce, FallbackHoldsWhenItsLevelsAreFull) {
   }
 }
 
+// In f64, no order of additions would lose the ones.
+TEST(ReduceBlas, AddsFloatsInTheirOwnPrecision) {
+  if (blas_targets().empty()) GTEST_SKIP() << "Kokkos Kernels is not built in";
+  constexpr std::size_t n = 4096;
+  Terms<float> terms{std::vector<float>(n, 1), std::vector<float>(n, 1)};
+  std::fill_n(terms.a.begin(), n / 4, 0x1p30F);
+  std::fill_n(terms.a.rbegin(), n / 4, -0x1p30F);
+  for (const Target target : blas_targets())
+    EXPECT_NE(run_terms(target, Mode::naive, terms, true), n / 2) << describe(target, Mode::naive);
+}
+
 TYPED_TEST(Reduce, MergesKeepTheirSides) {
   for (const bool swapped : {false, true}) {
     expect_all_modes(Terms<TypeParam>{overflowing_one_way<TypeParam>(Kernel::sum, swapped)}, false);
@@ -258,4 +272,4 @@ TYPED_TEST(Reduce, NonFiniteTermsAnywhereGiveExactsAnswer) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::library

@@ -12,9 +12,8 @@ find_program(SAMESUM_PYTHON python3 VALIDATOR has_test_modules
 
 add_library(fake_nvml SHARED fake_nvml.cpp)
 file(GLOB unit_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(unit_tests ../support/main.cpp ${unit_sources})
-target_link_libraries(unit_tests PRIVATE test_support miniapp_run miniapp_arrays)
-target_compile_definitions(unit_tests PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE test_main miniapp_check miniapp_run miniapp_arrays)
 add_dependencies(unit_tests fake_nvml)
 add_samesum_test(program.units 2 unit_tests)
 

@@ -46,7 +46,7 @@ Tensor tensor_of(const std::vector<double>& values, Precision precision) {
 }
 
 judge::Evidence evidence_for(const Problem& problem, const Terms<double>& terms) {
-  Call call = allocate_call(all_targets()[0], problem, Layout::right, {});
+  Call call = allocate_call(built_backends()[0], problem, Layout::right, {});
   call.a = tensor_of(terms.a, problem.precision);
   call.b = tensor_of(terms.b, problem.precision);
   execute(call);

@@ -4,6 +4,7 @@ import os
 import platform
 import pty
 import select
+import re
 import shutil
 import subprocess
 
@@ -84,6 +85,28 @@ def test_an_older_cpu_gets_a_message(bench: Bench) -> None:
     command = ["qemu-x86_64", "-cpu", "Nehalem", MINIAPP, "info"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 3 and "needs a CPU with avx" in done.stderr
+
+
+@pytest.mark.skipif(
+    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-user"
+)
+def test_a_cpu_without_avx512_gives_the_golden_digests(bench: Bench) -> None:
+    """One stray wide instruction in shared code would stop it."""
+    info = bench.run("info").stdout
+    if "sanitize" in info or not re.search(r"^flags .*avx2", info, re.MULTILINE):
+        pytest.skip("needs the avx2 target, and no AddressSanitizer")
+    command = ["qemu-x86_64", "-cpu", "Haswell", MINIAPP]
+    output = subprocess.check_output([*command, "info"], text=True, stderr=subprocess.DEVNULL)
+    assert re.search(r"simd_bytes +32", output)
+    subprocess.check_output([*command, "check"], stderr=subprocess.DEVNULL)
+
+
+def test_samesum_cpu_lowers_the_width_or_is_refused(bench: Bench) -> None:
+    if re.search(r"^flags .*avx2", bench.run("info").stdout, re.MULTILINE):
+        lowered = bench.run("info", env=os.environ | {"SAMESUM_CPU": "avx2"}).stdout
+        assert re.search(r"simd_bytes +32", lowered)
+    refusal = bench.run("info", status=2, env=os.environ | {"SAMESUM_CPU": "avx3"}).stderr
+    assert "SAMESUM_CPU is 'avx3'" in refusal
 
 
 def test_a_run_without_a_launcher_needs_no_shared_folder(bench: Bench) -> None:

@@ -1,6 +1,7 @@
 """The installed package, and other people's compiler flags."""
 
 import os
+import re
 import shutil
 import subprocess
 import tarfile
@@ -52,10 +53,15 @@ def test_nothing_installed_refers_to_the_checkout(prefix: Path) -> None:
     assert "Wrote" in run(prefix / "bin/miniapp", deck, "--set", "n=9", "-o", prefix / "pi.h5")
 
 
+def test_the_library_needs_neither_kokkos_nor_mpi(prefix: Path) -> None:
+    (library,) = prefix.glob("lib*/libsamesum.so")
+    assert not re.search("Kokkos|MPI_|GOMP", run("nm", "--dynamic", "--demangle", library))
+
+
 def test_the_archive_has_the_same_files(prefix: Path, tmp_path: Path) -> None:
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as archive:
-        packed = {member.name.split("/", 1)[1] for member in archive if member.isfile()}
+        packed = {member.name.split("/", 1)[1] for member in archive if not member.isdir()}
     installed = {str(path.relative_to(prefix)) for path in prefix.rglob("*") if path.is_file()}
     assert packed == installed - {"pi.h5"}
 
@@ -74,6 +80,12 @@ def test_callers_flags_give_the_golden_bits_or_a_refusal(prefix: Path, tmp_path:
         assert "golden" in run(tmp_path / name)
     refusal = run("cmake", "--build", tmp_path, "--target", "fast_math", succeeds=False)
     assert "samesum needs IEEE arithmetic" in refusal
+
+    # Calls on Views compile no arithmetic, and the package adds no instruction set to the flags.
+    code = run("objdump", "--disassemble", "--no-show-raw-insn", tmp_path / "libarrays.a")
+    assert "call" in code or "bl\t" in code
+    assert not re.search(r"\t(v?(add|mul)[ps][sd]|v?fn?m(add|sub|la)\w*|fadd|fmul)\s", code)
+    assert "-mavx" not in (tmp_path / "build.ninja").read_text()
 
 
 def test_add_subdirectory(tmp_path: Path) -> None:

@@ -60,7 +60,7 @@ T exact_sum(const Terms<T>& terms) {
 
 /// The bits that a mode must give. For naive, those of one thread.
 template <class T>
-T expected_sum(Mode mode, const Terms<T>& terms, miniapp::Kernel kernel) {
+T expected_sum(Mode mode, const Terms<T>& terms, Kernel kernel) {
   if (mode == Mode::naive) return left_to_right(terms);
   if (mode == Mode::exact) return exact_sum(terms);
   const T sum = ordered_sum(mode, terms, kernel);

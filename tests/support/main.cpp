@@ -1,9 +1,8 @@
+#include <Kokkos_Core.hpp>
 #include <gtest/gtest.h>
 
-#include "miniapp/kernels/runtime.hpp"
-
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   testing::InitGoogleTest(&argc, argv);
-  const miniapp::Runtime runtime;
+  const Kokkos::ScopeGuard kokkos(argc, argv);
   return RUN_ALL_TESTS();
 }

@@ -1,16 +1,18 @@
 #pragma once
-// docs/order.md as plain loops. It shares no code with the library.
+// docs/order.md as plain loops. It shares only the names of the modes with the library.
 
 #include <cmath>
 #include <cstddef>
 #include <type_traits>
 #include <vector>
 
-#include "miniapp/model/names.hpp"
+#include "samesum/modes.hpp"
 
 namespace oracle {
 
-using miniapp::Mode;
+using samesum::Mode;
+
+enum class Kernel { sum, matvec, gemm };
 
 /// Terms a[i], or if b is not empty a[i] * b[i].
 template <class T>
@@ -75,14 +77,14 @@ W sum_in_order(Method method, const Terms<T>& terms, std::size_t lanes) {
 }
 
 template <class T>
-std::size_t lanes_of(miniapp::Kernel kernel) {
-  if (kernel == miniapp::Kernel::gemm) return 1;
-  return (kernel == miniapp::Kernel::matvec ? 64 : 512) / sizeof(T);
+std::size_t lanes_of(Kernel kernel) {
+  if (kernel == Kernel::gemm) return 1;
+  return (kernel == Kernel::matvec ? 64 : 512) / sizeof(T);
 }
 
 /// For pairwise, kahan and double, before the rule for results that are not finite.
 template <class T>
-T ordered_sum(Mode mode, const Terms<T>& terms, miniapp::Kernel kernel) {
+T ordered_sum(Mode mode, const Terms<T>& terms, Kernel kernel) {
   const std::size_t lanes = lanes_of<T>(kernel);
   if (mode != Mode::doubled)
     return sum_in_order<T>(mode == Mode::kahan ? Method::kahan : Method::plain, terms, lanes) +

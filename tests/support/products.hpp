@@ -1,9 +1,9 @@
 #pragma once
 // Matvec and GEMM problems, and what each mode must give for them.
 
-#include "support/harness.hpp"
+#include "support/library.hpp"
 
-namespace test {
+namespace test::library {
 
 /// Row-major operands. For matvec, n is 1.
 template <class T>
@@ -49,7 +49,8 @@ struct Product {
   }
 
   [[nodiscard]] std::string shape() const {
-    return name_of(kernel) + " " + to_string({batch, m, n, k});
+    return (kernel == Kernel::gemm ? "gemm " : "matvec ") +
+           testing::PrintToString(std::array{batch, m, n, k});
   }
 };
 
@@ -59,7 +60,8 @@ struct Way {
   std::array<Layout, 3> layouts{};
   Index gap = 1;
   Index padding = 0;
-  Call call{};
+  Scaling<T> scaling{};
+  samesum::Workspace* workspace = nullptr;
   std::vector<T> before{};  // the output's values, or none for NaN
 };
 
@@ -74,25 +76,9 @@ Outputs<T> run_product(Target target, Mode mode, const Product<T>& p, const Way<
   Operand<T> a(p.a, {p.batch, p.m, p.k}, way.layouts[0], way.gap, way.padding);
   Operand<T> b(p.b, {p.batch, p.k, p.n}, way.layouts[1], way.gap, way.padding);
   Operand<T> c(way.before, {p.batch, p.m, p.n}, way.layouts[2], way.gap, way.padding);
-  Call call = way.call;
-  call.target = target;
-  call.kernel = p.kernel;
-  call.mode = mode;
-  call.a = a.on(target.backend);
-  call.b = b.on(target.backend);
-  call.result = c.on(target.backend);
-  const Index fallbacks = execute(call);
+  const Index fallbacks =
+      Library<T>::multiply(target, mode, p.kernel, a, b, c, way.scaling, way.workspace);
   return {c.values(), fallbacks};
-}
-
-template <class T>
-testing::AssertionResult same_bits(const std::vector<T>& actual, const std::vector<T>& expected) {
-  if (actual.size() != expected.size()) return testing::AssertionFailure() << "the sizes differ";
-  for (std::size_t i = 0; i < actual.size(); ++i) {
-    if (testing::AssertionResult one = same_bits(actual[i], expected[i]); !one)
-      return one << " at output " << i;
-  }
-  return testing::AssertionSuccess();
 }
 
 template <class T>
@@ -116,4 +102,4 @@ void make_cancelling(Product<T>& p) {
   }
 }
 
-}  // namespace test
+}  // namespace test::library

@@ -4,7 +4,6 @@
 
 #ifdef MINIAPP_WITH_MPI
 #include "miniapp/kernels/partition.hpp"
-#include "miniapp/kernels/runtime.hpp"
 #include "samesum/blas/mpi.hpp"
 #endif
 
@@ -33,62 +32,39 @@ class SerialBlas {
 #endif
 };
 
-template <class T, class Space>
-void run_locally(const Space& space, const Call& call) {
-  const auto alpha = static_cast<T>(call.alpha);
-  const auto beta = static_cast<T>(call.beta);
-  if (call.kernel == Kernel::dot) {
-    *call.result.data<T>() = samesum::blas::dot(space, view_of<const T*, 1>(space, call.a),
-                                                view_of<const T*, 1>(space, call.b));
-  } else if (call.kernel == Kernel::matvec) {
-    samesum::blas::matvec(space, alpha, view_of<const T***, 0, 1, 2>(space, call.a),
-                          view_of<const T**, 0, 1>(space, call.b), beta,
-                          view_of<T**, 0, 1>(space, call.result));
-  } else {
-    samesum::blas::gemm(space, alpha, view_of<const T***, 0, 1, 2>(space, call.a),
-                        view_of<const T***, 0, 1, 2>(space, call.b), beta,
-                        view_of<T***, 0, 1, 2>(space, call.result));
-  }
-}
-
+template <class Space, class T>
+void run_on(const Space& space, const Views<Space, T>& on, const Call& call) {
+  namespace blas = samesum::blas;
 #ifdef MINIAPP_WITH_MPI
-template <class T, class Space>
-void run_jointly(const Space& space, const Call& call) {
-  const samesum::mpi::Grid& grid = call.partition->grid();
-  if (call.kernel == Kernel::gemm) {
-    return samesum::blas::gemm(grid, space, static_cast<T>(call.alpha),
-                               view_of<const T**, 1, 2>(space, call.a),
-                               view_of<const T**, 1, 2>(space, call.b), static_cast<T>(call.beta),
-                               view_of<T**, 1, 2>(space, call.result));
+  if (call.partition != nullptr) {
+    const samesum::mpi::Grid& grid = call.partition->grid();
+    if (call.kernel == Kernel::gemm)
+      return blas::gemm(grid, space, 1, on.matrix(call.a), on.matrix(call.b), 0,
+                        on.matrix(call.result));
+    if (call.kernel == Kernel::matvec)
+      return blas::matvec(grid.same_row(), space, 1, on.matrix(call.a), on.vector(call.b), 0,
+                          on.vector(call.result));
+    *call.result.data<T>() = blas::dot(grid.all(), space, on.vector(call.a), on.vector(call.b));
+    return;
   }
-  Call mine = call;
-  if (grid.column() != 0) mine.beta = 0;
-  run_locally<T>(space, mine);
-  if (grid.shape().columns == 1) return;
-  const Tensor sums = on_host(call.result);
-  const auto count = static_cast<int>(sums.block.size());
-  samesum::detail::communicate(sizeof(T) * static_cast<std::size_t>(count), [&] {
-    return MPI_Allreduce(MPI_IN_PLACE, sums.data<T>(), count, samesum::detail::mpi_type<T>(),
-                         MPI_SUM, grid.same_row());
-  });
-  copy(sums, call.result);
-}
 #endif
+  if (call.kernel == Kernel::gemm)
+    return blas::gemm(space, 1, on.matrices(call.a), on.matrices(call.b), 0,
+                      on.matrices(call.result));
+  if (call.kernel == Kernel::matvec)
+    return blas::matvec(space, 1, on.matrices(call.a), on.vectors(call.b), 0,
+                        on.vectors(call.result));
+  *call.result.data<T>() = blas::dot(space, on.vector(call.a), on.vector(call.b));
+}
 
 }  // namespace
 
 Index run_blas(const Call& call) {
-  [[maybe_unused]] const SerialBlas threads(call.target.backend == Backend::serial);
-  with_precision(call.result.precision, [&](auto zero) {
-    using T = decltype(zero);
-    with_space(call.target.backend, [&](const auto& space) {
-#ifdef MINIAPP_WITH_MPI
-      if (call.partition != nullptr) return run_jointly<T>(space, call);
-#endif
-      run_locally<T>(space, call);
-    });
+  [[maybe_unused]] const SerialBlas threads(call.backend == Backend::serial);
+  return with_views(call, [&](const auto& space, const auto& views) {
+    run_on(space, views, call);
+    return Index{0};
   });
-  return 0;
 }
 
 }  // namespace miniapp

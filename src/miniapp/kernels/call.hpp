@@ -1,39 +1,51 @@
 #pragma once
 // One call of a kernel, described with no templates and no Kokkos.
 
-#include <array>
-#include <optional>
+#include <memory>
 
 #include "miniapp/model/tensor.hpp"
+#include "samesum/modes.hpp"
+
+namespace samesum {
+class Workspace;
+}
 
 namespace miniapp {
 
 struct Integral;
 class Partition;
 
-struct Target {
-  Backend backend = Backend::serial;
-  /// If not zero, a host back end runs the GPU's kernels, in teams of so many threads.
-  int team_size = 0;
-};
-
 struct Call {
-  Target target;
+  Backend backend = Backend::serial;
   Kernel kernel = Kernel::sum;
   Mode mode = Mode::exact;
   /// One that the whole batch shares has one item, and a batch stride of 0.
   Tensor a;
   Tensor b;
-  /// Where the target can reach it for matvec and GEMM, and otherwise on the host.
+  /// Where the back end can reach it for matvec and GEMM, and otherwise on the host.
   Tensor result;
   const Integral* integral = nullptr;
   Index points = 0;
+  /// A copy of the integrand's instructions, which `set_integral` makes for a GPU.
+  std::shared_ptr<void> program_on_device;
   /// Null if this process works alone.
   const Partition* partition = nullptr;
-  double alpha = 1;
-  double beta = 0;
-  /// The fields of samesum::Blocking, in their order.
-  std::optional<std::array<Index, 5>> blocking;
+  /// Null to use the library's pool.
+  samesum::Workspace* workspace = nullptr;
 };
+
+/// `blas` has the bound of `naive`, and its own way to run.
+constexpr samesum::Mode library_mode(Mode mode) {
+  static_assert(static_cast<int>(Mode::exact) == static_cast<int>(samesum::Mode::exact));
+  return mode == Mode::blas ? samesum::Mode::naive : static_cast<samesum::Mode>(mode);
+}
+
+// Each returns how many of a matrix result's outputs needed the exact fallback.
+Index run_integration(const Call& call);
+Index run_sum(const Call& call);
+Index run_dot(const Call& call);
+Index run_matvec(const Call& call);
+Index run_gemm(const Call& call);
+Index run_blas(const Call& call);
 
 }  // namespace miniapp

@@ -1,3 +1,4 @@
+#include "miniapp/kernels/cpu_kernels.hpp"
 #include "miniapp/kernels/interpreter.hpp"
 #include "miniapp/kernels/spaces.hpp"
 #include "samesum/reduce.hpp"
@@ -9,41 +10,42 @@
 #endif
 
 namespace miniapp {
+namespace {
 
 template <class T>
-Index run_integration(const Call& call) {
-  const std::vector<Instruction>& program = call.integral->integrand.program;
-  Interpreter<T> f{program.data(), static_cast<int>(program.size())};
-  const samesum::detail::WorkspaceLease room;
-  if (is_device(call.target.backend)) {
-    const samesum::detail::Teams<Kokkos::DefaultExecutionSpace> device{};
-    auto* const on_device =
-        device.reserve<Instruction>(*room, samesum::detail::Use::staging, f.length);
-    device.upload(f.program, on_device, f.length);
-    f.program = on_device;
-  }
+struct FormulaOnCpu {
+  std::span<const Instruction> program;
+  const CpuKernels<T>* kernels = &cpu_kernels<T>();
+
+  T operator()(T x) const { return kernels->evaluate_one(program, x); }
+  void evaluate(std::span<T> points) const { kernels->evaluate(program, points); }
+};
+
+template <class T, class Space, class F>
+T integrate(const Space& space, const F& f, const Call& call) {
   const T a = call.integral->from.as<T>();
   const T b = call.integral->to.as<T>();
-  *call.result.data<T>() = dispatch(call, [&](const auto& space, auto mode) -> T {
+  const samesum::Mode mode = library_mode(call.mode);
 #ifdef MINIAPP_WITH_MPI
-    if (call.partition != nullptr) {
-      return samesum::mpi::integrate(call.partition->grid().all(), space, f, a, b, call.points,
-                                     mode);
-    }
+  if (call.partition != nullptr)
+    return samesum::mpi::integrate(call.partition->grid().all(), space, f, a, b, call.points, mode);
 #endif
-    return samesum::integrate(space, f, a, b, call.points, mode);
-  });
-  return 0;
+  return samesum::integrate(space, f, a, b, call.points, mode);
 }
 
-template <class T>
-T evaluate_in(const Formula& formula, T x) {
-  return samesum::detail::in_default_environment([&] {
-    return Interpreter<T>{formula.program.data(), static_cast<int>(formula.program.size())}(x);
+}  // namespace
+
+Index run_integration(const Call& call) {
+  const std::vector<Instruction>& program = call.integral->integrand.program;
+  return store_scalar(call, [&]<class Space, class T>(const Space& space, const Views<Space, T>&) {
+    if constexpr (is_host_space<Space>) {
+      return integrate<T>(space, FormulaOnCpu<T>{program}, call);
+    } else {
+      const Interpreter<T> f{static_cast<const Instruction*>(call.program_on_device.get()),
+                             static_cast<int>(program.size())};
+      return integrate<T>(space, f, call);
+    }
   });
 }
-
-template Index run_integration<MINIAPP_REAL>(const Call&);
-template MINIAPP_REAL evaluate_in(const Formula&, MINIAPP_REAL);
 
 }  // namespace miniapp

@@ -6,13 +6,16 @@
 #include "samesum/math/error_function.hpp"
 #include "samesum/math/exponential.hpp"
 #include "samesum/math/trigonometric.hpp"
+#include "samesum/simd.hpp"
 
-namespace miniapp {
+namespace miniapp::inline SAMESUM_TARGET {
+
+namespace simd = samesum::simd;
 
 /// V is a double or a pack of them. pow raises `base` to x. The caller has set the default modes.
 template <class V>
-SAMESUM_NOINLINE KOKKOS_FUNCTION V elementary_of(Operation operation, V x, V base) {
-  namespace math = samesum::detail::unguarded;
+SAMESUM_NOINLINE SAMESUM_FUNCTION V elementary_of(Operation operation, V x, V base) {
+  namespace math = samesum::math::unguarded;
   switch (operation) {
     case Operation::exp:
       return math::exp(x);
@@ -86,9 +89,6 @@ class Slots<V, 1> {
 
 template <class T>
 struct Interpreter {
-  /// Enough independent divisions to keep the divider busy, in half of the registers.
-  static constexpr int packs = 8;
-
   const Instruction* program;
   int length;
 
@@ -100,20 +100,21 @@ struct Interpreter {
 
   template <class V, int N>
   SAMESUM_INLINE void apply(V (&top)[N]) const {
-    using samesum::detail::broadcast;
-    using samesum::detail::multiply;
+    using simd::broadcast;
+    using simd::multiply;
     Slots<V, N> slots;
-    each<N>([&](int p) { slots.set(0, p, top[p]); });
+    simd::unrolled<N>([&](int p) { slots.set(0, p, top[p]); });
     for (const Instruction* step = program; step != program + length; ++step) {
-      const int slot = samesum::detail::larger<int>(step->slot, 0);
-      const auto unary = [&](const auto& f)
-                             SAMESUM_INLINE_LAMBDA { each<N>([&](int p) { top[p] = f(top[p]); }); };
+      const int slot = simd::larger<int>(step->slot, 0);
+      const auto unary = [&](const auto& f) SAMESUM_INLINE_LAMBDA {
+        simd::unrolled<N>([&](int p) { top[p] = f(top[p]); });
+      };
       const auto binary = [&](const auto& f) SAMESUM_INLINE_LAMBDA {
         if (step->slot == Instruction::no_slot) {
           const V constant = broadcast<V>(constant_of(*step));
-          each<N>([&](int p) { top[p] = f(top[p], constant); });
+          simd::unrolled<N>([&](int p) { top[p] = f(top[p], constant); });
         } else {
-          each<N>([&](int p) { top[p] = f(top[p], slots.get(slot, p)); });
+          simd::unrolled<N>([&](int p) { top[p] = f(top[p], slots.get(slot, p)); });
         }
       };
       switch (step->operation) {
@@ -151,18 +152,17 @@ struct Interpreter {
           unary([](V a) { return -a; });
           break;
         case Operation::abs:
-          unary([](V a) { return samesum::detail::abs(a); });
+          unary([](V a) { return simd::abs(a); });
           break;
         case Operation::sqrt:
-          unary([](V a) { return samesum::detail::sqrt(a); });
+          unary([](V a) { return simd::sqrt(a); });
           break;
         case Operation::save:
-          each<N>([&](int p) { slots.set(slot, p, top[p]); });
+          simd::unrolled<N>([&](int p) { slots.set(slot, p, top[p]); });
           break;
         case Operation::fma:
-          each<N>([&](int p) {
-            top[p] =
-                samesum::detail::fma(slots.get(slot, p), slots.get(step->other_slot, p), top[p]);
+          simd::unrolled<N>([&](int p) {
+            top[p] = simd::fma(slots.get(slot, p), slots.get(step->other_slot, p), top[p]);
           });
           break;
         default:
@@ -172,12 +172,6 @@ struct Interpreter {
   }
 
  private:
-  template <int N, class F>
-  SAMESUM_INLINE static void each(const F& f) {
-    SAMESUM_UNROLL
-    for (int p = 0; p < N; ++p) f(p);
-  }
-
   SAMESUM_INLINE static T constant_of(const Instruction& step) {
     if constexpr (std::is_same_v<T, float>) {
       return step.constant.f32;
@@ -189,8 +183,8 @@ struct Interpreter {
   /// IEEE 754's minimum: NaN wins, and -0 is below +0, so the operands commute.
   template <class V>
   SAMESUM_INLINE static V minimum(V a, V b) {
-    using samesum::detail::bit_cast;
-    using Bits = samesum::detail::Bits<V>;
+    using simd::bit_cast;
+    using Bits = simd::Bits<V>;
     return a < b ? a : b < a ? b : bit_cast<V>(bit_cast<Bits>(a) | bit_cast<Bits>(b));
   }
 
@@ -198,11 +192,11 @@ struct Interpreter {
   template <class V, int N>
   SAMESUM_INLINE static void elementary(Operation operation, V (&top)[N], const Slots<V, N>& slots,
                                         int base_slot) {
-    using namespace samesum::detail;
+    using namespace simd;
     using Doubles = std::conditional_t<width<V> == 1, double, Pack<double>>;
     T values[N * width<V>];  // A copy, so that `top` is never indexed by a variable.
     T bases[N * width<V>];
-    each<N>([&](int p) {
+    simd::unrolled<N>([&](int p) {
       store(values + p * width<V>, top[p]);
       store(bases + p * width<V>, slots.get(base_slot, p));
     });
@@ -210,8 +204,8 @@ struct Interpreter {
       store(values + i, convert<Like<T, Doubles>>(elementary_of(
                             operation, load<Doubles>(values + i), load<Doubles>(bases + i))));
     }
-    each<N>([&](int p) { top[p] = load<V>(values + p * width<V>); });
+    simd::unrolled<N>([&](int p) { top[p] = load<V>(values + p * width<V>); });
   }
 };
 
-}  // namespace miniapp
+}  // namespace miniapp::inline SAMESUM_TARGET

@@ -1,7 +1,9 @@
 #include "miniapp/kernels/kernels.hpp"
 
+#include <stdexcept>
+
+#include "miniapp/kernels/cpu_kernels.hpp"
 #include "miniapp/kernels/runtime.hpp"
-#include "miniapp/kernels/spaces.hpp"
 #include "miniapp/model/errors.hpp"
 #include "miniapp/patterns/info.hpp"
 
@@ -16,19 +18,28 @@ Index execute_whole(const Call& call) {
     throw std::logic_error("blas is not built");
 #endif
   }
-  return with_precision(call.result.precision, [&](auto zero) {
-    using T = decltype(zero);
-    switch (call.kernel) {
-      case Kernel::integrate:
-        return run_integration<T>(call);
-      case Kernel::matvec:
-        return run_matvec<T>(call);
-      case Kernel::gemm:
-        return run_gemm<T>(call);
-      default:
-        return run_reduction<T>(call);
-    }
-  });
+  switch (call.kernel) {
+    case Kernel::integrate:
+      return run_integration(call);
+    case Kernel::sum:
+      return run_sum(call);
+    case Kernel::dot:
+      return run_dot(call);
+    case Kernel::matvec:
+      return run_matvec(call);
+    case Kernel::gemm:
+      break;
+  }
+  return run_gemm(call);
+}
+
+/// Item `item` of a batch.
+Tensor item_of(const Tensor& tensor, Index item) {
+  Tensor one = tensor;
+  one.block.count[0] = 1;
+  one.storage = {tensor.storage,
+                 tensor.data<char>() + item * tensor.strides[0] * bytes_of(tensor.precision)};
+  return one;
 }
 
 }  // namespace
@@ -54,38 +65,59 @@ Index execute(const Call& call) {
   return fallbacks;
 }
 
-std::vector<Target> all_targets() {
-  std::vector<Target> all;
-  for (const Backend backend : built_backends()) {
-    all.push_back({backend});
-    if (backend == Backend::openmp) all.push_back({backend, std::min(threads_of(backend), 8)});
-  }
-  return all;
+samesum::WorkspaceBytes workspace_bytes(Call call) {
+  if (!has_matrices(call.kernel) || call.mode == Mode::blas) return {};
+  samesum::Workspace workspace = samesum::Workspace::measuring();
+  call.workspace = &workspace;
+  // Ranks that work together take every item of a batch in the same way.
+  if (call.partition != nullptr)
+    call.result.block.count[0] = std::min<Index>(call.result.block.count[0], 1);
+  execute(call);
+  return workspace.bytes();
 }
 
-Call allocate_call(Target target, const Problem& problem, Layout layout,
+void set_integral(Call& call, const Integral& integral) {
+  call.integral = &integral;
+  const std::vector<Instruction>& program = integral.integrand.program;
+  if (is_device(call.backend))
+    call.program_on_device = copy_to_device(std::as_bytes(std::span(program)));
+}
+
+Call describe_call(Backend backend, const Problem& problem, Layout layout,
                    const std::array<Block, 3>& blocks) {
-  const bool on_device = is_device(target.backend);
+  const auto tensor_on = [&](const Block& block, bool on_device) {
+    return Tensor{block, dense_strides(block.count, layout), problem.precision, on_device, nullptr};
+  };
   Call call;
-  call.target = target;
+  call.backend = backend;
   call.kernel = problem.kernel;
-  call.a = allocate("a", blocks[0], problem.precision, layout, on_device);
-  call.b = allocate("b", blocks[1], problem.precision, layout, on_device);
+  call.a = tensor_on(blocks[0], is_device(backend));
+  call.b = tensor_on(blocks[1], is_device(backend));
   if (problem.a.is_shared) call.a.strides[0] = 0;
   if (problem.b.is_shared) call.b.strides[0] = 0;
-  call.result = allocate("result", blocks[2], problem.precision, layout,
-                         on_device && has_matrices(problem.kernel));
-  call.integral = problem.integral.get();
+  call.result = tensor_on(blocks[2], is_device(backend) && has_matrices(problem.kernel));
   call.points = problem.n;
   return call;
 }
 
-Call prepare_alone(Target target, const Problem& problem, Layout layout) {
-  Call call = allocate_call(target, problem, layout,
+Call allocate_call(Backend backend, const Problem& problem, Layout layout,
+                   const std::array<Block, 3>& blocks) {
+  Call call = describe_call(backend, problem, layout, blocks);
+  for (const auto& [label, tensor] :
+       {std::pair("a", &call.a), std::pair("b", &call.b), std::pair("result", &call.result)}) {
+    tensor->storage =
+        allocate(label, tensor->block, tensor->precision, layout, tensor->on_device).storage;
+  }
+  if (problem.integral) set_integral(call, *problem.integral);
+  return call;
+}
+
+Call prepare_alone(Backend backend, const Problem& problem, Layout layout) {
+  Call call = allocate_call(backend, problem, layout,
                             {Block::all_of(problem.a_extents()), Block::all_of(problem.b_extents()),
                              Block::all_of(problem.result_extents())});
-  generate(target.backend, problem, 0, call.a);
-  generate(target.backend, problem, 1, call.b);
+  generate(backend, problem, 0, call.a);
+  generate(backend, problem, 1, call.b);
   return call;
 }
 
@@ -100,15 +132,16 @@ Operand pattern_operand(const std::string& name) {
 }
 
 Constant evaluate(const Formula& formula, Constant x) {
-  return {evaluate_in(formula, x.f64), evaluate_in(formula, x.f32)};
+  return samesum::simd::in_default_environment([&] {
+    return Constant{cpu_kernels<double>().evaluate_one(formula.program, x.f64),
+                    cpu_kernels<float>().evaluate_one(formula.program, x.f32)};
+  });
 }
 
 samesum::ErrorBound error_bound(Mode mode, const Problem& problem) {
-  return with_precision(problem.precision, [&](auto zero) {
-    return with_mode(mode, [&](auto tag) {
-      return samesum::error_bound<decltype(zero), decltype(tag)>(problem.terms(),
-                                                                 has_products(problem.kernel));
-    });
+  return with_precision(problem.precision, [&]<class T>(T) {
+    return samesum::error_bound<T>(problem.terms(), has_products(problem.kernel),
+                                   library_mode(mode));
   });
 }
 

@@ -3,7 +3,6 @@
 #include <exception>
 
 #include "miniapp/model/problem.hpp"
-#include "samesum/mpi/communication.hpp"
 #include "samesum/mpi/grid.hpp"
 #include "samesum/order.hpp"
 

@@ -13,6 +13,7 @@
 #include "miniapp/kernels/spaces.hpp"
 #include "miniapp/model/errors.hpp"
 #include "miniapp/model/fields.hpp"
+#include "samesum/cpu.hpp"
 #include "samesum/range.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
@@ -103,6 +104,11 @@ class AbortIsBadInput {
 
 Runtime::Runtime(std::vector<std::string> options, [[maybe_unused]] int threads,
                  [[maybe_unused]] int node_rank) {
+  try {
+    samesum::cpu_target();
+  } catch (const std::invalid_argument& error) {
+    throw InputError(error.what());
+  }
 #ifdef KOKKOS_ENABLE_OPENMP
   if (threads > 0) omp_set_num_threads(threads);
 #endif
@@ -197,13 +203,25 @@ int threads_of(Backend backend) {
 }
 
 void on_host_threads(Index count, Index piece, const PieceOfWork& work) {
-  const Kokkos::DefaultHostExecutionSpace space;
-  const auto workers = samesum::detail::Workers(space).for_work(count, piece);
-  workers.run("miniapp::host_pass", [&](int worker) {
-    const samesum::Range mine = samesum::Range{0, count}.share(worker, workers.size(), piece);
-    on_this_thread(mine.count, piece,
-                   [&](Index first, Index size) { work(mine.first + first, size); });
-  });
+  using Space = Kokkos::DefaultHostExecutionSpace;
+  const Index threads = std::min<Index>(count / piece, Space().concurrency());
+  if (threads <= 1) return on_this_thread(count, piece, work);
+  // An exception must not leave a parallel region.
+  std::vector<std::exception_ptr> failures(static_cast<std::size_t>(threads));
+  const auto take_share = [&](int thread) {
+    const samesum::Range mine = samesum::Range{0, count}.share(thread, threads, piece);
+    try {
+      on_this_thread(mine.count, piece,
+                     [&](Index first, Index size) { work(mine.first + first, size); });
+    } catch (...) {
+      failures[static_cast<std::size_t>(thread)] = std::current_exception();
+    }
+  };
+  Kokkos::parallel_for("miniapp::host_pass", Kokkos::RangePolicy<Space>(0, threads), take_share);
+  Space().fence();
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
 }
 
 std::vector<int> openmp_cpus() {
@@ -227,7 +245,7 @@ Attributes build_facts() {
   facts.set(of_run::kokkos_version, std::to_string(KOKKOS_VERSION / 10000) + "." +
                                         std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
                                         std::to_string(KOKKOS_VERSION % 100));
-  facts.set(of_run::simd_bytes, Index{sizeof(samesum::detail::Pack<double>)});
+  facts.set(of_run::simd_bytes, Index{samesum::simd_bytes()});
   return facts;
 }
 
@@ -246,6 +264,14 @@ Tensor host_twin(const Tensor& tensor) {
   if (!tensor.on_device) return tensor;
   return {tensor.block, tensor.strides, tensor.precision, false,
           storage_in<Kokkos::HostSpace>("host copy", bytes_in(tensor))};
+}
+
+std::shared_ptr<void> copy_to_device(std::span<const std::byte> bytes) {
+  std::shared_ptr<void> storage = storage_in<DeviceMemory>("copy", bytes.size());
+  Kokkos::deep_copy(Bytes<DeviceMemory>(static_cast<char*>(storage.get()), bytes.size()),
+                    Kokkos::View<const char*, Kokkos::HostSpace>(
+                        reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+  return storage;
 }
 
 void copy(const Tensor& from, const Tensor& to) {

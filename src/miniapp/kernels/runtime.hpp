@@ -1,6 +1,7 @@
 #pragma once
 // Kokkos itself: starting it, what it was built with, and its memory.
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -62,6 +63,8 @@ Tensor allocate(const std::string& label, const Block& block, Precision precisio
 
 /// The tensor itself if it is on the host, and otherwise a host tensor of the same form.
 Tensor host_twin(const Tensor& tensor);
+
+std::shared_ptr<void> copy_to_device(std::span<const std::byte> bytes);
 
 /// Between dense tensors of the same form, wherever each is.
 void copy(const Tensor& from, const Tensor& to);

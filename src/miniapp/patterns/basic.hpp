@@ -9,7 +9,7 @@ namespace miniapp::patterns {
 
 /// x cut towards zero to so many significant bits.
 SAMESUM_INLINE double keep_bits(double x, int bits) {
-  using samesum::detail::bit_cast;
+  using samesum::simd::bit_cast;
   return bit_cast<double>(bit_cast<std::uint64_t>(x) >> (53 - bits) << (53 - bits));
 }
 
@@ -101,7 +101,7 @@ struct Subnormal {
     const double fraction = Draw::unit(e.draw.first | std::uint64_t{1} << (65 - e.setting->digits),
                                        e.setting->digits - 1);
     return e.draw.sign() * fraction *
-           samesum::detail::power_of_two(static_cast<double>(e.setting->min_exponent));
+           samesum::simd::power_of_two(static_cast<double>(e.setting->min_exponent));
   }
 };
 
@@ -111,7 +111,7 @@ struct Wide {
     const auto count = static_cast<Index>(exponents);
     const Index exponent = e.draw.below(count) - count / 2;
     return e.draw.sign() * e.draw.mantissa(e.setting->digits) *
-           samesum::detail::power_of_two(static_cast<double>(exponent));
+           samesum::simd::power_of_two(static_cast<double>(exponent));
   }
 };
 

@@ -6,15 +6,16 @@
 
 #include <cstdint>
 
-#include <Kokkos_Macros.hpp>
+#include "samesum/simd.hpp"
 
 // Random123 would otherwise guess, and it does not know HIP. Its SSE generators are not used.
-#define R123_CUDA_DEVICE KOKKOS_FUNCTION
+#ifdef SAMESUM_GPU_COMPILER
+#define R123_CUDA_DEVICE SAMESUM_FUNCTION
+#endif
 #define R123_USE_SSE 0
 #include <Random123/philox.h>
 
 #include "miniapp/patterns/info.hpp"
-#include "samesum/math/pair.hpp"
 
 namespace miniapp::patterns {
 
@@ -34,8 +35,8 @@ struct Draw {
 
   /// A multiple of 2^-digits in [0, 1).
   SAMESUM_INLINE static double unit(std::uint64_t bits, int digits = 53) {
-    return samesum::detail::multiply(static_cast<double>(static_cast<Index>(bits >> (64 - digits))),
-                                     samesum::detail::power_of_two(static_cast<double>(-digits)));
+    return samesum::simd::multiply(static_cast<double>(static_cast<Index>(bits >> (64 - digits))),
+                                   samesum::simd::power_of_two(static_cast<double>(-digits)));
   }
   /// A number in [1, 2) with `digits` bits.
   [[nodiscard]] SAMESUM_INLINE double mantissa(int digits) const {

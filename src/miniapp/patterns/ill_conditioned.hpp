@@ -11,12 +11,12 @@ struct IllConditioned {
   static constexpr Info info{"ill_conditioned", false, {"condition", 1e20, 1, 1e60, 1e300}};
 
   SAMESUM_INLINE static double value(const Element& e, double condition) {
-    using samesum::detail::power_of_two;
+    using samesum::simd::power_of_two;
     const Setting& s = *e.setting;
     const Index terms = s.extents[s.terms_axis];
     const Index term = e.at[s.terms_axis];
     const Index pairs = (terms - 1) / 2;
-    const int span = static_cast<int>(samesum::detail::bit_cast<Index>(condition) >> 52) - 1023;
+    const int span = static_cast<int>(samesum::simd::bit_cast<Index>(condition) >> 52) - 1023;
     if (term >= 2 * pairs)
       return e.draw.mantissa(s.digits) * remainder_scale(s, pairs, span, condition);
 
@@ -41,17 +41,17 @@ struct IllConditioned {
     // Each sweep through the exponents sums to twice its first term.
     const Index sweeps = pairs / (span + 1);
     const auto shortfall = [](Index count) {
-      return samesum::detail::power_of_two(static_cast<double>(-count));
+      return samesum::simd::power_of_two(static_cast<double>(-count));
     };
     const double in_first_terms =
-        2 * samesum::detail::fma(static_cast<double>(sweeps), 1 - shortfall(span + 1),
-                                 1 - shortfall(pairs % (span + 1)));
+        2 * samesum::simd::fma(static_cast<double>(sweeps), 1 - shortfall(span + 1),
+                               1 - shortfall(pairs % (span + 1)));
     const int top = span - span / 2;
     const double magnitude =
-        2 * in_first_terms * samesum::detail::power_of_two(static_cast<double>(top));
+        2 * in_first_terms * samesum::simd::power_of_two(static_cast<double>(top));
     const auto last_terms = static_cast<double>(s.extents[s.terms_axis] - 2 * pairs);
-    const double scale = magnitude / samesum::detail::larger(condition - 1, 0x1p-10) / last_terms;
-    return s.operands == 1 ? scale : samesum::detail::sqrt(scale);
+    const double scale = magnitude / samesum::simd::larger(condition - 1, 0x1p-10) / last_terms;
+    return s.operands == 1 ? scale : samesum::simd::sqrt(scale);
   }
 };
 

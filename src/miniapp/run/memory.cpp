@@ -4,10 +4,13 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <map>
+#include <utility>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include "miniapp/kernels/kernels.hpp"
 #include "miniapp/kernels/partition.hpp"
 #include "miniapp/kernels/runtime.hpp"
 #include "miniapp/model/errors.hpp"
@@ -40,20 +43,42 @@ double address_space_left() {
          1024 * read_system_number("/proc/self/status", "VmSize:").value_or(0);
 }
 
-/// Packed panels and waiting sums. They stop growing at a block of outputs.
-double workspace_bytes(const Case& task, const Share& share) {
-  if (!has_matrices(task.problem->kernel)) return 0;
-  const auto outputs = static_cast<double>(share.result.size());
-  const auto terms = static_cast<double>(task.problem->terms());
-  const double per_sum = 24;
-  if (task.problem->kernel == Kernel::matvec)
-    return is_device(task.backend) ? 2 * per_sum * outputs * (1 + terms / 512) : 0;
+Footprint footprint_of(const Case& task, Call call, bool judges) {
+  const Problem& problem = *task.problem;
+  const auto bytes = [&](const Block& block) {
+    return static_cast<double>(block.size()) * bytes_of(problem.precision);
+  };
+  const double operands = bytes(call.a.block) + bytes(call.b.block);
+  const double result = bytes(call.result.block);
+  // Verifying keeps the exact result and the magnitudes, sets the operands' signs aside, and may
+  // store bounds.
+  const double references =
+      task.verify
+          ? 2 * result +
+                (is_reproducible(task.mode) ? 0 : 8 * static_cast<double>(call.result.block.size()))
+          : 0;
+  const double working = operands * (task.verify ? 1.04 : 1) + result;
+  Footprint footprint{working + references, 0};
   if (is_device(task.backend))
-    return std::min(outputs, 0x1p23) * (12 + per_sum * std::log2(1 + terms / 128));
-  const auto edges = static_cast<double>(std::min<Index>(share.result.count[1], 1024) +
-                                         std::min<Index>(share.result.count[2], 1024));
-  return 16 * edges * std::min(terms, 1024.0) +
-         std::min(outputs, 0x1p20) * per_sum * std::log2(1 + terms / 1024);
+    footprint = {result + references + (problem.a.array || problem.b.array ? operands : 0),
+                 working + result};
+  // Verifying makes an exact call, whose workspace the pool then keeps.
+  samesum::WorkspaceBytes workspace = workspace_bytes(call);
+  if (task.verify && std::exchange(call.mode, Mode::exact) != Mode::exact) {
+    const samesum::WorkspaceBytes exact = workspace_bytes(call);
+    workspace = {std::max(workspace.host, exact.host), std::max(workspace.device, exact.device)};
+  }
+  footprint.host += static_cast<double>(workspace.host);
+  footprint.device += static_cast<double>(workspace.device);
+  if (judges) {
+    // Rank 0 judges alone, perhaps in f64, with the whole of every array.
+    const Share whole = share_of(problem, 0, 1);
+    const double judging =
+        8 * static_cast<double>(whole.a.size() + whole.b.size() + 6 * whole.result.size());
+    footprint = {std::max(footprint.host, judging),
+                 is_device(task.backend) ? std::max(footprint.device, judging) : 0};
+  }
+  return footprint;
 }
 
 }  // namespace
@@ -75,44 +100,27 @@ double control_group_room(const std::filesystem::path& root) {
   return room;
 }
 
-Footprint footprint_of(const Deck& deck, const Case& task, int rank, int ranks) {
-  const Problem& problem = *task.problem;
-  const Share share = share_of(problem, rank, ranks);
-  const auto bytes = [&](const Block& block) {
-    return static_cast<double>(block.size()) * bytes_of(problem.precision);
-  };
-  const double operands = bytes(share.a) + bytes(share.b);
-  const double result = bytes(share.result);
-  // Verifying keeps the exact result and the magnitudes, sets the operands' signs aside, and may
-  // store bounds.
-  const double references =
-      task.verify
-          ? 2 * result +
-                (is_reproducible(task.mode) ? 0 : 8 * static_cast<double>(share.result.size()))
-          : 0;
-  const double working =
-      operands * (task.verify ? 1.04 : 1) + result + workspace_bytes(task, share);
-  Footprint footprint{working + references, 0};
-  if (is_device(task.backend))
-    footprint = {result + references + (problem.a.array || problem.b.array ? operands : 0),
-                 working + result};
-  if (!deck.judged.empty() && rank == 0) {
-    // Rank 0 judges alone, perhaps in f64, with the whole of every array.
-    const Share whole = share_of(problem, 0, 1);
-    const double judging =
-        8 * static_cast<double>(whole.a.size() + whole.b.size() + 6 * whole.result.size());
-    footprint = {std::max(footprint.host, judging),
-                 is_device(task.backend) ? std::max(footprint.device, judging) : 0};
+std::vector<Footprint> footprints_of(const Group& world, const Deck& deck) {
+  std::vector<Footprint> footprints;
+  std::map<int, Partition> partitions;  // by the rows of their grids
+  for (const Case& task : deck.cases) {
+    const Share share = share_of(*task.problem, world.rank(), world.size());
+    Call call =
+        describe_call(task.backend, *task.problem, task.layout, {share.a, share.b, share.result});
+    call.mode = task.mode;
+    if (share.is_joint)
+      call.partition = &partitions.try_emplace(share.grid_rows, world.comm(), share).first->second;
+    footprints.push_back(footprint_of(task, call, !deck.judged.empty() && world.is_root()));
   }
-  return footprint;
+  return footprints;
 }
 
-void require_memory(const Launch& launch, const Deck& deck) {
+void require_memory(const Launch& launch, const Deck& deck,
+                    const std::vector<Footprint>& footprints) {
   const Group& world = launch.world();
   std::vector<double> mine;
   std::vector<double> on_device;
-  for (const Case& task : deck.cases) {
-    const Footprint footprint = footprint_of(deck, task, world.rank(), world.size());
+  for (const Footprint& footprint : footprints) {
     mine.push_back(footprint.host);
     on_device.push_back(footprint.device);
   }

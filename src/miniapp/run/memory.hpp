@@ -13,15 +13,16 @@ struct Footprint {
   double device = 0;
 };
 
-/// The bytes that one rank holds at the peak of a case.
-Footprint footprint_of(const Deck& deck, const Case& task, int rank, int ranks);
+/// Collective. The bytes that this rank holds at the peak of each case.
+std::vector<Footprint> footprints_of(const Group& world, const Deck& deck);
 
 /// The bytes that this process's control group, and each above it, can still give. Batch systems
 /// and containers limit a job in this way. `root` holds /proc and /sys.
 double control_group_room(const std::filesystem::path& root = "/");
 
 /// Collective. Throws InputError, with the numbers, if some node or device cannot hold some case.
-void require_memory(const Launch& launch, const Deck& deck);
+void require_memory(const Launch& launch, const Deck& deck,
+                    const std::vector<Footprint>& footprints);
 
 /// The most that this process has had in memory.
 Index peak_bytes();

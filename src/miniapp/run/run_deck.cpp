@@ -27,12 +27,12 @@ Deck read_deck(const Group& world, const RunRequest& request) {
 }
 
 /// Rank 0 never holds less than another.
-std::string plan_of(const Deck& deck, int ranks) {
+std::string plan_of(const Deck& deck, const std::vector<Footprint>& footprints) {
   std::string text = fmt::format("{}, numbered from 0, with the most memory that any rank needs:\n",
                                  counted(std::ssize(deck.cases), "case"));
-  Index number = 0;
+  std::size_t number = 0;
   for (const Case& task : deck.cases) {
-    const Footprint memory = footprint_of(deck, task, 0, ranks);
+    const Footprint memory = footprints[number];
     text += fmt::format(
         "{:>6}  {}, {}, {}{}: {} per rank{}\n", number++, task.problem->description(),
         name_of(task.mode), name_of(task.backend),
@@ -131,8 +131,9 @@ int run_deck(const Launch& launch, const RunRequest& request) {
     world.on_root(
         [&] { check_text_output(*request.csv, others, csv_format, request.output.force); });
   }
-  if (request.dry_run) console.print(plan_of(deck, world.size()));
-  require_memory(launch, deck);
+  const std::vector<Footprint> footprints = footprints_of(world, deck);
+  if (request.dry_run) console.print(plan_of(deck, footprints));
+  require_memory(launch, deck, footprints);
   if (request.dry_run) return status::done;
   require_same_operands(world, deck, ledger);
 

@@ -39,7 +39,7 @@ std::string identity_of(const Integral& integral) {
 Trial::Trial(const Group& group, const Problem& problem, Backend backend, Layout layout)
     : group_(group), problem_(&problem), share_(share_of(problem, group.rank(), group.size())) {
   group.together([&] {
-    call_ = allocate_call({backend}, problem, layout, {share_.a, share_.b, share_.result});
+    call_ = allocate_call(backend, problem, layout, {share_.a, share_.b, share_.result});
   });
   if (share_.is_joint) call_.partition = &partition_.emplace(group.comm(), share_);
   load(problem);
@@ -65,7 +65,7 @@ std::string Trial::load_operand(int operand) {
   const Operand& source = operand == 0 ? problem.a : problem.b;
   const Tensor& tensor = operand == 0 ? call_.a : call_.b;
   if (!source.array) {
-    generate(call_.target.backend, problem, operand, tensor);
+    generate(call_.backend, problem, operand, tensor);
     return fmt::format("{} {} {}", patterns::info_of(source.pattern.index).name,
                        bits_of(source.pattern.parameter), problem.seed);
   }
@@ -76,7 +76,7 @@ std::string Trial::load_operand(int operand) {
     const arrays::Role role =
         arrays::role_of(problem.kernel, operand, problem.batch && !source.is_shared);
     const ForEachPiece loaders =
-        call_.target.backend == Backend::serial ? on_this_thread : on_host_threads;
+        call_.backend == Backend::serial ? on_this_thread : on_host_threads;
     changed =
         arrays::load(*source.array, arrays::place(*source.array, role).value(), staged, loaders);
     digest = digest_of(staged, on_host_threads);
@@ -151,7 +151,7 @@ Reference Trial::compute_reference() {
     Integral of_magnitude = *problem_->integral;
     of_magnitude.integrand.program.push_back({Operation::abs});
     Call call = call_;
-    call.integral = &of_magnitude;
+    set_integral(call, of_magnitude);
     reference.magnitude = run_for_reference(call, Mode::pairwise, "magnitude");
     return reference;
   }

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "samesum/detail/arithmetic.hpp"
+#include "samesum/core/arithmetic.hpp"
 
 namespace samesum::detail {
 
@@ -126,22 +126,10 @@ struct InverseFactorials {
   SAMESUM_INLINE static constexpr double denominator(int i) { return factorial(First + Step * i); }
 };
 
-/// Adding this to a number below 2^51 leaves its nearest integer in the sum's low bits.
-inline constexpr double integer_shift = 0x1.8p52;
-
 /// The integer nearest to a * b.
 template <class V>
 SAMESUM_INLINE V nearest_integer(V a, double b) {
   return detail::fma(a, broadcast<V>(b), broadcast<V>(integer_shift)) - integer_shift;
-}
-
-template <class V>
-using Unsigned = Like<std::uint64_t, V>;
-
-/// 2^k for an integer k from -1022 to 1023.
-template <class V>
-SAMESUM_INLINE V power_of_two(V k) {
-  return bit_cast<V>(bit_cast<Unsigned<V>>(k + (integer_shift + 1023)) << 52);
 }
 
 /// `size` with the sign of `x` multiplied in.

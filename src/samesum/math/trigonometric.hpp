@@ -25,7 +25,7 @@ inline constexpr double huge_angle = 0x1p28;
 
 /// Payne and Hanek's reduction: of 2/pi, only the 192 bits matter that land x's last bit just
 /// past the binary point of a whole number of turns.
-SAMESUM_NOINLINE KOKKOS_INLINE_FUNCTION Angle<double> reduce_huge_angle(double x) {
+SAMESUM_NOINLINE SAMESUM_FUNCTION inline Angle<double> reduce_huge_angle(double x) {
   // 2/pi, from two words before the binary point.
   constexpr std::uint32_t two_over_pi[] = {
       0,          0,          0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599,

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "samesum/mpi/communication.hpp"
+#include "samesum/mpi/ranks.hpp"
 #include "samesum/order.hpp"
 
 namespace samesum::mpi {
@@ -42,11 +42,12 @@ GridShape GridShape::for_matvec(int ranks, Index m, Index n) {
   });
 }
 
-Grid::Grid(MPI_Comm comm, GridShape shape) : shape_(shape), rank_(detail::rank_in(comm)) {
-  if (shape.rows < 1 || Index{shape.rows} * shape.columns != detail::size_of(comm)) {
+Grid::Grid(MPI_Comm comm, GridShape shape) : shape_(shape), rank_(detail::Ranks(comm).rank()) {
+  const int ranks = detail::Ranks(comm).size();
+  if (shape.rows < 1 || Index{shape.rows} * shape.columns != ranks) {
     throw std::invalid_argument("samesum::mpi::Grid: " + std::to_string(shape.rows) + " x " +
-                                std::to_string(shape.columns) + " is not " +
-                                std::to_string(detail::size_of(comm)) + " ranks");
+                                std::to_string(shape.columns) + " is not " + std::to_string(ranks) +
+                                " ranks");
   }
   detail::check_mpi(MPI_Comm_dup(comm, &all_));
   detail::check_mpi(MPI_Comm_split(comm, row(), column(), &same_row_));

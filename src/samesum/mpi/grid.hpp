@@ -3,11 +3,12 @@
 
 #include <mpi.h>
 
+#include "samesum/mpi/ranks.hpp"
 #include "samesum/range.hpp"
 
 namespace samesum::mpi {
 
-struct GridShape {
+struct SAMESUM_EXPORT GridShape {
   int rows = 1;
   int columns = 1;
 
@@ -20,7 +21,7 @@ struct GridShape {
 
 /// Rank r sits in row r / columns and column r % columns. Construction and destruction are
 /// collective.
-class Grid {
+class SAMESUM_EXPORT Grid {
  public:
   Grid(MPI_Comm comm, GridShape shape);
   ~Grid();
@@ -50,3 +51,17 @@ class Grid {
 };
 
 }  // namespace samesum::mpi
+
+namespace samesum::detail {
+
+struct RankGrid {
+  explicit RankGrid(const mpi::Grid& grid)
+      : all(grid.all()), same_row(grid.same_row()), same_column(grid.same_column()) {}
+
+  Ranks all;
+  Ranks same_row;
+  Ranks same_column;
+  PeerGrid peers{all, same_row, same_column};
+};
+
+}  // namespace samesum::detail

@@ -1,0 +1,138 @@
+#pragma once
+// The teams of an execution space: what the GPU engines run on.
+//
+// A team's work is cut into a fixed number of slots, one for each thread on a GPU. A smaller
+// team takes several slots each, so the same kernels run on host spaces with the same bits.
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "samesum/core/environment.hpp"
+#include "samesum/kokkos/versions.hpp"
+#include "samesum/workspace.hpp"
+
+namespace samesum::detail {
+
+inline constexpr int team_slots = 256;
+
+template <class Space>
+struct Teams {
+  using Memory = typename Space::memory_space;
+
+  Space space;
+  int team_size = team_slots;  // On a device, always team_slots.
+
+  /// The workspace's memory on this instance's own device.
+  Arena& arena_in(Workspace& workspace) const {
+    // The pool must not hold Kokkos's memory when Kokkos ends.
+    static std::once_flag once;
+    std::call_once(once, [] { Kokkos::push_finalize_hook(release_pooled_workspaces); });
+    return workspace.on_device(device_of(space), [instance = space](std::size_t bytes) {
+      const auto view = std::make_shared<Kokkos::View<char*, Memory>>(
+          Kokkos::view_alloc(instance, Kokkos::WithoutInitializing,
+                             std::string("samesum::workspace")),
+          bytes);
+      return std::shared_ptr<void>(view, view->data());
+    });
+  }
+
+  template <class T>
+  void clear(T* data, Index count) const {
+    Kokkos::deep_copy(space, flat<Memory>(data, count), T{0});
+  }
+
+  /// Each of these waits for the work so far, and for the copy.
+  template <class T>
+  void download(const T* from, T* to, Index count) const {
+    copy<Kokkos::HostSpace, Memory>(from, to, count);
+  }
+  template <class T>
+  void upload(const T* from, T* to, Index count) const {
+    copy<Memory, Kokkos::HostSpace>(from, to, count);
+  }
+
+  /// Calls kernel(team, scratch) for each of `league` teams, with a Kernel::Scratch of its own.
+  template <class Kernel>
+  void run(const char* label, Index league, const Kernel& kernel) const {
+    using Scratch = typename Kernel::Scratch;
+    // Unless told that one resident team will do, ptxas spills to make room for more.
+    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_slots, 1>> policy(
+        space, static_cast<int>(league), team_size);
+    policy.set_scratch_size(
+        0, Kokkos::PerTeam(static_cast<int>(sizeof(Scratch) + 2 * alignof(Scratch))));
+    Kokkos::parallel_for(label, policy, OnTeams<Kernel>{kernel});
+  }
+
+  /// Calls kernel(i) for each i below `count`.
+  template <class Kernel>
+  void for_each(const char* label, Index count, const Kernel& kernel) const {
+    Kokkos::parallel_for(label, indices(count), OnIndices<Kernel>{kernel});
+  }
+
+  [[nodiscard]] auto indices(Index count) const {
+    return Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(space, 0, count);
+  }
+
+  template <class Kernel>
+  struct OnTeams {
+    Kernel kernel;
+
+    KOKKOS_FUNCTION void operator()(
+        const typename Kokkos::TeamPolicy<Space>::member_type& team) const {
+      using Scratch = typename Kernel::Scratch;
+      [[maybe_unused]] const ThreadEnvironment environment;
+      void* scratch = team.team_scratch(0).get_shmem_aligned(sizeof(Scratch), alignof(Scratch));
+      kernel(team, *static_cast<Scratch*>(scratch));
+    }
+  };
+
+  template <class Kernel>
+  struct OnIndices {
+    Kernel kernel;
+
+    KOKKOS_FUNCTION void operator()(Index i) const {
+      [[maybe_unused]] const ThreadEnvironment environment;
+      kernel(i);
+    }
+  };
+
+ private:
+  template <class In, class T>
+  static auto flat(T* data, Index count) {
+    return Kokkos::View<T*, In, Kokkos::MemoryUnmanaged>(data, static_cast<std::size_t>(count));
+  }
+
+  template <class To, class From, class T>
+  void copy(const T* from, T* to, Index count) const {
+    const Index bytes = count * Index{sizeof(T)};
+    Kokkos::deep_copy(space, flat<To>(reinterpret_cast<char*>(to), bytes),
+                      flat<From>(reinterpret_cast<const char*>(from), bytes));
+    space.fence();
+  }
+};
+
+/// Calls f(slot) for each of `count` slots, spread over the team, and waits for them all.
+template <class Member, class F>
+SAMESUM_INLINE void for_slots(const Member& team, int count, const F& f) {
+  for (int slot = team.team_rank(); slot < count; slot += team.team_size()) f(slot);
+  team.team_barrier();
+}
+
+/// A value that each of the team_slots slots keeps across barriers: registers, on a device.
+template <class T>
+class PerSlot {
+ public:
+  SAMESUM_INLINE T& operator[](int slot) { return values_[slot % held]; }
+
+ private:
+#ifdef SAMESUM_DEVICE_PASS
+  static constexpr int held = 1;
+#else
+  static constexpr int held = team_slots;
+#endif
+  T values_[held];
+};
+
+}  // namespace samesum::detail

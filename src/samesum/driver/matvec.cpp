@@ -1,0 +1,138 @@
+// Matvec, in one process or with the columns split among peers.
+
+#include <array>
+#include <vector>
+
+#include "samesum/core/environment.hpp"
+#include "samesum/core/node.hpp"
+#include "samesum/core/output.hpp"
+#include "samesum/core/tree.hpp"
+#include "samesum/driver/driver.hpp"
+#include "samesum/driver/exchange.hpp"
+#include "samesum/driver/repair.hpp"
+#include "samesum/order.hpp"
+
+namespace samesum::detail {
+namespace {
+
+/// Each row's total over all peers.
+template <Real T>
+std::vector<Node<T>> sum_split_rows(Engine<T>& engine, Mode mode, const Peers& peers,
+                                    const MatrixProduct<T>& mine, Placement columns) {
+  constexpr Index chunk = order::matvec_chunk<T>;
+  std::vector<Node<T>> nodes(static_cast<std::size_t>(mine.a.rows));
+  if (peers.size() == 1) {
+    engine.sum_rows(mode, mine.a, mine.b, nodes.data());
+    return nodes;
+  }
+  const Range chunks{ceil_div(columns.offset, chunk), ceil_div(mine.a.columns, chunk)};
+  std::vector<Forest<Node<T>>> forests(nodes.size(), Forest<Node<T>>(chunks.first));
+  const bool ends_the_sum = columns.offset + mine.a.columns == columns.total;
+  for_each_node(chunks, ends_the_sum, highest_level, [&](Index first, int level) {
+    const Range terms{(first - chunks.first) * chunk, chunk << level};
+    engine.sum_rows(mode, mine.a.with_columns(terms), mine.b.with_rows(terms), nodes.data());
+    for (std::size_t row = 0; row < nodes.size(); ++row) forests[row].push(nodes[row], level);
+  });
+  append_over_peers(peers, forests.data(), mine.a.rows);
+  for (std::size_t row = 0; row < nodes.size(); ++row) nodes[row] = forests[row].total();
+  return nodes;
+}
+
+/// For rows whose terms are split among threads or peers. A row that falls back is a dot product
+/// for all of them.
+template <Real T>
+Index multiply_split_rows(Engine<T>& engine, Mode mode, const Peers& peers,
+                          const MatrixProduct<T>& product, Placement columns) {
+  constexpr Index most_rows = 2048;  // at a time, to bound the forests' memory
+  Index fallbacks = 0;
+  for (Index first = 0; first < product.a.rows; first += most_rows) {
+    const MatrixProduct<T> part = product.with_rows({first, most_rows});
+    const Matrices<const T>& a = part.a;
+    const Arena::Scope scope(engine.arena());
+    T* const uploaded = engine.arena().template take<T>(a.rows);
+    if (engine.workspace().is_measuring()) {
+      if (a.columns > 0) engine.sum_rows(mode, a, part.b, nullptr);
+      break;
+    }
+    std::vector<T> sums;
+    for (const Node<T>& total : sum_split_rows(engine, mode, peers, part, columns)) {
+      T sum = total.value();
+      if (!accepts(part.out, sum)) {
+        const T* const row = a.with_rows({std::ssize(sums), 1}).data;
+        accumulators::LongAccumulator exactly;
+        engine.add_exactly({2, {row, part.b.data}, {a.column_stride, part.b.row_stride}},
+                           {0, a.columns}, exactly);
+        add_over_peers(peers, &exactly);
+        sum = exactly.take<T>();
+        ++fallbacks;
+      }
+      sums.push_back(sum);
+    }
+    engine.upload(sums.data(), uploaded, a.rows);
+    engine.write_sums({uploaded, a.rows, 1, 1, 1}, part.out);
+  }
+  return fallbacks;
+}
+
+template <Real T>
+Index multiply_alone(Engine<T>& engine, Mode mode, const MatrixProduct<T>& items) {
+  if (engine.prefers_split_rows(items.a)) {
+    Index fallbacks = 0;
+    for (Index item = 0; item < items.a.batch; ++item) {
+      fallbacks +=
+          multiply_split_rows(engine, mode, alone, items.items({item, 1}), {0, items.a.columns});
+      if (engine.workspace().is_measuring()) break;
+    }
+    return fallbacks;
+  }
+  return engine.multiply_rows(mode, items, [](Engine<T>& on, const auto& part, Cells cells) {
+    Panels<T> panels(part);
+    repair(on, alone, panels, cells, part.out);
+  });
+}
+
+}  // namespace
+
+template <Real T>
+Index Driver<T>::matvec(const Peers& peers, MatrixProduct<T> product) const {
+  product.out.is_reproducible = has_same_bits_everywhere(mode);
+  const Placement columns = peers.place(product.a.columns);
+  std::string complaint = product.mismatch();
+  if (product.a.columns > 0 && columns.offset % order::matvec_chunk<T> != 0)
+    complaint = "the columns are not cut as share_of_columns cuts them";
+  return in_default_environment([&] {
+    const std::array<Index, 3> shared{product.a.rows, product.out.alpha == 0 ? 1 : 0,
+                                      static_cast<Index>(mode)};
+    peers.refuse_together(function, complaint, shared, "the number of rows, alpha or the mode");
+    if (write_if_trivial(product.out, columns.total)) return Index{0};
+    const Index fallbacks =
+        peers.size() > 1
+            ? multiply_split_rows(engine, mode, peers, product, columns)
+            : engine.share_matvecs(product, [&](Engine<T>& on, const MatrixProduct<T>& items) {
+                return multiply_alone(on, mode, items);
+              });
+    engine.finish();
+    return fallbacks;
+  });
+}
+
+// As in BLAS, alpha = 0 reads neither operand.
+template <Real T>
+bool Driver<T>::write_if_trivial(const Output<T>& out, Index terms) const {
+  if (terms > 0 && out.alpha != 0) return out.c.size() == 0;
+  const Arena::Scope scope(engine.arena());
+  T* const uploaded = engine.arena().template take<T>(1);
+  if (out.c.size() == 0 || engine.workspace().is_measuring()) return true;
+  const T zero = 0;
+  engine.upload(&zero, uploaded, 1);
+  engine.write_sums({uploaded, out.c.rows, out.c.columns, 0, 0, out.c.batch, 0}, out);
+  engine.finish();
+  return true;
+}
+
+template Index Driver<float>::matvec(const Peers&, MatrixProduct<float>) const;
+template bool Driver<float>::write_if_trivial(const Output<float>&, Index) const;
+template Index Driver<double>::matvec(const Peers&, MatrixProduct<double>) const;
+template bool Driver<double>::write_if_trivial(const Output<double>&, Index) const;
+
+}  // namespace samesum::detail

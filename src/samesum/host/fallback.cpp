@@ -1,0 +1,197 @@
+// The exact fallback of matvec and GEMM on a CPU: recomputes chosen outputs in long accumulators.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "samesum/core/output.hpp"
+#include "samesum/driver/panels.hpp"
+#include "samesum/host/engine.hpp"
+#include "samesum/host/extraction.hpp"
+
+namespace samesum::detail::inline SAMESUM_TARGET {
+namespace {
+
+/// A run of one row of A or one column of B, as doubles, contiguous and padded with zeros.
+struct Line {
+  static constexpr int capacity = Extractor::capacity;
+  static constexpr int mask_bits = 64;
+
+  alignas(tuning::cache_line) double values[capacity];
+  std::uint64_t nonzero[capacity / mask_bits];
+  Spread spread;
+  double norm;  // Euclidean, or more
+
+  void describe(int count) {
+    const auto padded = static_cast<int>(round_up(count, mask_bits));
+    std::fill(values + count, values + padded, 0.0);
+    const Arrays<double, 1> all{{values}};
+    spread = Extractor::measure(all, padded);
+    const double squares = Extractor::sum_of_squares(values, padded);
+    const bool may_underflow = spread.least < 0x1p-500;
+    norm = may_underflow ? spread.sum : smaller(std::sqrt(squares), spread.sum);
+    for (int w = 0; w < padded / mask_bits; ++w) {
+      nonzero[w] = ~std::uint64_t{0};
+      for (int i = 0; i < mask_bits && spread.has_zeros; ++i)
+        nonzero[w] ^= static_cast<std::uint64_t>(values[w * mask_bits + i] == 0) << i;
+    }
+  }
+};
+
+/// Adds the products of two lines of T. Sparse lines meet in few places, and only those are
+/// visited.
+template <Real T>
+void add_lines(const Line& a, const Line& b, int count, Extractor& extractor,
+               accumulators::LongAccumulator& total) {
+  const auto masks = static_cast<int>(ceil_div(count, Line::mask_bits));
+  int meetings = 0;
+  for (int w = 0; w < masks; ++w) meetings += std::popcount(a.nonzero[w] & b.nonzero[w]);
+  if (meetings > 4 + count / 16 || !all_finite(a.spread.sum + b.spread.sum)) {
+    // The lines' own spreads save a pass over the products, by Cauchy and Schwarz.
+    const Spread bound{a.norm * b.norm, a.spread.least * b.spread.least, true};
+    const Arrays<double, 2> terms{{a.values, b.values}};
+    const auto padded = static_cast<int>(round_up(count, Extractor::step));
+    if (!extractor.try_add<T>(terms, padded, bound, total)) extractor.add(terms, padded, total);
+    return;
+  }
+  for (int w = 0; w < masks && meetings > 0; ++w) {
+    for (std::uint64_t both = a.nonzero[w] & b.nonzero[w]; both != 0; both &= both - 1) {
+      const int i = w * Line::mask_bits + std::countr_zero(both);
+      total.add_product(a.values[i], b.values[i]);
+    }
+  }
+}
+
+/// The rows of a matrix that a round of cells needs, each copied once.
+class ChosenRows {
+ public:
+  explicit ChosenRows(Index rows) : places_(static_cast<std::size_t>(rows), absent) {}
+
+  void choose(int row) {
+    if (std::exchange(places_[static_cast<std::size_t>(row)], 0) == absent) rows_.push_back(row);
+  }
+  /// Ascending rows share cache lines when the matrix is column-major.
+  void close() {
+    std::sort(rows_.begin(), rows_.end());
+    int place = 0;
+    for (const int row : rows_) places_[static_cast<std::size_t>(row)] = place++;
+  }
+  [[nodiscard]] Index size() const { return std::ssize(rows_); }
+  [[nodiscard]] int place_of(int row) const { return places_[static_cast<std::size_t>(row)]; }
+
+  template <Real T>
+  void copy(const Matrices<const T>& matrix, Range places, Line* lines) const {
+    constexpr Index together = 32;
+    const auto count = static_cast<int>(matrix.columns);
+    const int* const rows = rows_.data();
+    for (Index done = 0; done < places.count; done += together) {
+      const Range group = places.slice(done, together);
+      if (matrix.column_stride == 1) {
+        for (Index p = group.first; p < group.end(); ++p) {
+          std::copy_n(&matrix(rows[p], 0), count, lines[p].values);
+        }
+      } else {
+        for (int j = 0; j < count; ++j) {
+          for (Index p = group.first; p < group.end(); p += 8)
+            prefetch(&matrix(rows[p], j), 8 * matrix.column_stride * Index{sizeof(T)});
+          for (Index p = group.first; p < group.end(); ++p) lines[p].values[j] = matrix(rows[p], j);
+        }
+      }
+      for (Index p = group.first; p < group.end(); ++p) lines[p].describe(count);
+    }
+  }
+
+ private:
+  static constexpr int absent = -1;
+  std::vector<int> places_;
+  std::vector<int> rows_;
+};
+
+constexpr Index round_side = 128;
+constexpr Index most_cells = round_side * round_side;
+constexpr Index most_lines = 1024;
+
+/// A round's buffers. Sums that end within one line need no accumulator to outlive it.
+struct Room {
+  Room(Arena& arena, Index line_count, Index cells, bool outlive_a_line)
+      : lines(arena.take<Line>(line_count)),
+        totals(arena.take<accumulators::LongAccumulator>(outlive_a_line ? cells : 0)) {}
+
+  Line* lines;
+  accumulators::LongAccumulator* totals;
+};
+
+/// Every cell of a block, in an order in which neighbours share their rows and columns.
+std::vector<Cell> all_cells(Index rows, Index columns) {
+  std::vector<Cell> cells;
+  cells.reserve(static_cast<std::size_t>(rows * columns));
+  for_each_block(rows, columns, rows, 16, [&](Range down, Range across) {
+    for (Index i = down.first; i < down.end(); ++i) {
+      for (Index j = across.first; j < across.end(); ++j)
+        cells.push_back({0, static_cast<int>(i), static_cast<int>(j)});
+    }
+  });
+  return cells;
+}
+
+}  // namespace
+
+Index HostEngine::side_of_a_round() const { return round_side; }
+
+Index HostEngine::sum_cells(Panels<T>& panels, Cells cells, const Output<T>& out) {
+  const Index run = panels.longest_run(Line::capacity);
+  const bool one_line = panels.depth() <= run;
+  const Arena::Scope scope(arena());
+  if (workspace().is_measuring()) {
+    const Room most(arena(), smaller(out.c.rows + out.c.columns, most_lines + 1),
+                    smaller(cells.count, most_cells), !one_line);
+    return cells.count;
+  }
+  std::vector<Cell> every;
+  if (cells.list == nullptr && cells.count > 0)
+    cells.list = (every = all_cells(out.c.rows, out.c.columns)).data();
+  ChosenRows rows(out.c.rows);
+  ChosenRows columns(out.c.columns);
+  Range round;
+  for (;
+       round.count < smaller(cells.count, most_cells) && rows.size() + columns.size() < most_lines;
+       ++round.count) {
+    rows.choose(cells.list[round.count].row);
+    columns.choose(cells.list[round.count].column);
+  }
+  rows.close();
+  columns.close();
+
+  const Workers workers = workers_.for_work(round.count * run, tuning::terms_per_worker);
+  const Room room(arena(), rows.size() + columns.size(), round.count, !one_line);
+  Line* const a = room.lines;
+  Line* const b = a + rows.size();
+  panels.for_each(run, [&](const PanelPair<T>& panel, Range terms) {
+    workers.run("samesum::fallback_gather", [&](int worker) {
+      rows.copy(panel.a, Range{0, rows.size()}.share(worker, workers.size()), a);
+      columns.copy(panel.b.transposed(), Range{0, columns.size()}.share(worker, workers.size()), b);
+    });
+    workers.run("samesum::fallback", [&](int worker) {
+      Extractor extractor;
+      accumulators::LongAccumulator reused;
+      const Range mine = round.share(worker, workers.size());
+      for (Index i = mine.first; i < mine.end(); ++i) {
+        const Cell cell = cells.list[i];
+        if (!one_line && terms.first == 0) std::construct_at(room.totals + i);
+        accumulators::LongAccumulator& total = one_line ? reused : room.totals[i];
+        add_lines<T>(a[rows.place_of(cell.row)], b[columns.place_of(cell.column)],
+                     static_cast<int>(terms.count), extractor, total);
+        if (terms.end() == panels.depth())
+          write(out, &out.c(cell.row, cell.column), total.take<T>());
+      }
+    });
+  });
+  return round.count;
+}
+
+}  // namespace samesum::detail::inline SAMESUM_TARGET

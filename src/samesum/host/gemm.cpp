@@ -1,0 +1,230 @@
+// GEMM on a CPU: BLIS's loops around the micro-kernel. Unlike there, a slab's sums are
+// not added into C. They wait in the tree, so no block size can change the rounding.
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "samesum/core/node.hpp"
+#include "samesum/driver/panels.hpp"
+#include "samesum/host/engine.hpp"
+#include "samesum/host/micro_kernel.hpp"
+#include "samesum/host/packing.hpp"
+
+namespace samesum::detail::inline SAMESUM_TARGET {
+namespace {
+
+/// One block of outputs. B is packed a panel at a time for all workers; each worker packs slabs
+/// of A for its own rectangle of register tiles.
+template <class Acc, Real T>
+class HostBlock {
+ public:
+  HostBlock(const Workers& workers, Workspace& workspace, const Output<T>& out, Index depth)
+      : workers_(
+            workers.for_work(out.c.size() * larger<Index>(depth, 8), tuning::products_per_worker)),
+        out_(out),
+        depth_(depth),
+        slab_depth_(workspace.blocking.slab_depth),
+        row_tiles_(ceil_div(out.c.rows, Kernel::rows)),
+        column_tiles_(ceil_div(out.c.columns, Kernel::columns)),
+        slab_tiles_(smaller(ceil_div(workspace.blocking.slab_rows, Kernel::rows), row_tiles_)),
+        strip_depth_(smaller(depth, slab_depth_) + (Method::uses_norms ? 1 : 0)),
+        levels_(Method::levels(depth, slab_depth_)),
+        slab_levels_(smaller(levels_, Method::levels(slab_depth_, slab_depth_))),
+        deferred_(static_cast<std::size_t>(workers_.size() - 1)) {
+    const Index panel_depth = smaller(depth, workspace.blocking.panel_depth);
+    // A naive sum lasts through every panel.
+    panel_levels_ = Method::uses_tree ? Method::levels(panel_depth, slab_depth_) : 0;
+    choose_worker_grid();
+    const Index slabs = ceil_div(panel_depth, slab_depth_);
+    Arena& arena = workspace.on_host();
+    packed_b_ = arena.take<W>(slabs * column_tiles_ * b_strip());
+    lasting_ = arena.take<Tile>((levels_ - panel_levels_) * row_tiles_ * column_tiles_);
+    private_tiles_ = slab_levels_ + (panel_levels_ - slab_levels_) * tiles_per_sweep() +
+                     ceil_div(slab_tiles_ * a_strip() * Index{sizeof(W)}, sizeof(Tile));
+    private_ = arena.take<Tile>(workers_.size() * private_tiles_);
+  }
+
+  /// Panels come in order, and the last one writes the outputs.
+  void add(const PanelPair<T>& panel, Range terms) {
+    workers_.run("samesum::gemm_pack", [&](int worker) { pack_b(panel.b, worker); });
+    workers_.run("samesum::gemm", [&](int worker) { multiply(panel.a, terms, worker); });
+  }
+
+  /// The outputs that are still unwritten.
+  Cells deferred(Arena& arena) {
+    for (const auto& more : deferred_) cells_.insert(cells_.end(), more.begin(), more.end());
+    Cell* const list = arena.take<Cell>(std::ssize(cells_));
+    std::copy(cells_.begin(), cells_.end(), list);
+    return {list, std::ssize(cells_)};
+  }
+
+ private:
+  using Kernel = MicroKernel<Acc, T>;
+  using Method = typename Kernel::Method;
+  using Tile = typename Kernel::Tile;
+  using W = typename Kernel::W;
+
+  [[nodiscard]] Index a_strip() const { return strip_depth_ * Kernel::rows; }
+  [[nodiscard]] Index b_strip() const { return strip_depth_ * Kernel::columns; }
+  [[nodiscard]] Index tiles_per_sweep() const {
+    return slab_tiles_ * ceil_div(column_tiles_, across_);
+  }
+
+  /// Workers side by side pack the same rows of A, which costs about one more tile each. Workers
+  /// above each other read columns of B that another packed, which costs about a quarter of one.
+  void choose_worker_grid() {
+    const auto cost = [&](int across) {
+      return (4 * ceil_div(row_tiles_, workers_.size() / across) + 1) *
+             (ceil_div(column_tiles_, across) + 1);
+    };
+    for (int across = 2; across <= workers_.size(); ++across) {
+      if (workers_.size() % across == 0 && cost(across) < cost(across_)) across_ = across;
+    }
+  }
+
+  void pack_b(const Matrices<const T>& b, int worker) const {
+    const Range tiles = Range{0, column_tiles_}.share(worker, workers_.size());
+    const auto mine =
+        b.with_columns({tiles.first * Kernel::columns, tiles.count * Kernel::columns});
+    W* to = packed_b_ + tiles.first * b_strip();
+    for (Index k = 0; k < b.rows; k += slab_depth_, to += column_tiles_ * b_strip()) {
+      const auto slab = mine.with_rows({k, slab_depth_}).transposed();
+      pack_strips<Kernel::columns>(slab, to, b_strip());
+      if constexpr (Method::uses_norms) {
+        append_norms<Kernel::columns>(to, tiles.count, b_strip(), slab.columns,
+                                      [](W norm, W size) { return larger(norm, size); });
+      }
+    }
+  }
+
+  void multiply(const Matrices<const T>& a, Range terms, int worker) {
+    const Range my_rows = Range{0, row_tiles_}.share(worker / across_, workers_.size() / across_);
+    const Range columns = Range{0, column_tiles_}.share(worker % across_, across_);
+    Tile* const mine = private_ + worker * private_tiles_;
+    Tile* const swept = mine + slab_levels_;
+    W* const packed_a =
+        reinterpret_cast<W*>(swept + (panel_levels_ - slab_levels_) * tiles_per_sweep());
+    auto& deferred = worker == 0 ? cells_ : deferred_[static_cast<std::size_t>(worker - 1)];
+
+    for (Index done = 0; done < my_rows.count; done += slab_tiles_) {
+      const Range rows = my_rows.slice(done, slab_tiles_);
+      typename Kernel::Level levels[highest_level];
+      for (int l = 0; l < levels_; ++l) {
+        if (l < slab_levels_) {
+          levels[l] = {mine + l, 0};
+        } else if (l < panel_levels_) {
+          levels[l] = {swept + (l - slab_levels_) * tiles_per_sweep(), 1};
+        } else {
+          const Index before = rows.first * column_tiles_ + rows.count * columns.first;
+          levels[l] = {lasting_ + (l - panel_levels_) * row_tiles_ * column_tiles_ + before, 1};
+        }
+      }
+      const W* b = packed_b_;
+      for (Index k = 0; k < terms.count; k += slab_depth_, b += column_tiles_ * b_strip()) {
+        const auto slab =
+            a.block({rows.first * Kernel::rows, rows.count * Kernel::rows}, {k, slab_depth_});
+        pack_strips<Kernel::rows>(slab, packed_a, a_strip());
+        if constexpr (Method::uses_norms) {
+          append_norms<Kernel::rows>(packed_a, rows.count, a_strip(), slab.columns, std::plus<>{});
+        }
+        const Index leaf_terms = Method::leaf_terms(slab_depth_);
+        const Index first = terms.first + k;
+        sweep({static_cast<int>(slab.columns), static_cast<int>(leaf_terms), first / leaf_terms,
+               first + slab.columns == depth_, levels},
+              packed_a, b, rows, columns, deferred);
+      }
+    }
+  }
+
+  void sweep(const typename Kernel::Slab& slab, const W* a, const W* b, Range rows, Range columns,
+             std::vector<Cell>& deferred) const {
+    constexpr Index line = tuning::cache_line / sizeof(W);
+    Index tile = 0;
+    Tile sums;
+    for (Index j = columns.first; j < columns.end(); ++j) {
+      for (Index i = 0; i < rows.count; ++i, ++tile) {
+        const Index row = (rows.first + i) * Kernel::rows;
+        // The next strip of B, and the outputs, are far away. Each tile asks for its share.
+        for (Index at = i * line; at < b_strip(); at += rows.count * line)
+          prefetch(b, ((j + 1) * b_strip() + at) * Index{sizeof(W)});
+        if (slab.is_last) prefetch_outputs(row, j * Kernel::columns);
+        Kernel::run(slab, a + i * a_strip(), b + j * b_strip(), tile, sums);
+        if (slab.is_last) Kernel::write(sums, out_, row, j * Kernel::columns, deferred);
+      }
+    }
+  }
+
+  /// A row of a tile need not start a cache line, so this asks for both of its ends.
+  SAMESUM_HOST_INLINE void prefetch_outputs(Index row, Index column) const {
+    const Matrices<T>& c = out_.c;
+    for (int r = 0; r < Kernel::rows; ++r) {
+      for (const Index j : {column, column + Kernel::columns - 1})
+        prefetch(c.data, ((row + r) * c.row_stride + j * c.column_stride) * Index{sizeof(T)});
+    }
+  }
+
+  Workers workers_;
+  Output<T> out_;
+  Index depth_;
+  Index slab_depth_;
+  Index row_tiles_;
+  Index column_tiles_;
+  Index slab_tiles_;
+  Index strip_depth_;
+  int levels_;        // of the whole tree
+  int slab_levels_;   // that finish within a slab
+  int panel_levels_;  // that finish within a panel
+  int across_ = 1;    // workers in each row of their grid
+  Index private_tiles_;
+  W* packed_b_;
+  Tile* lasting_;
+  Tile* private_;
+  std::vector<Cell> cells_;                  // worker 0's
+  std::vector<std::vector<Cell>> deferred_;  // the others'
+};
+
+/// Packs run along the rows of C. Turns the product if that wastes less of each register tile,
+/// counting a store across rows as 32 terms' work.
+template <class Acc, Real T>
+bool is_better_transposed(const MatrixProduct<T>& product) {
+  using Kernel = MicroKernel<Acc, T>;
+  const auto cost = [&](const Matrices<T>& c) {
+    const double padded =
+        static_cast<double>(round_up(c.rows, Kernel::rows) * round_up(c.columns, Kernel::columns));
+    const double stores = c.column_stride == 1 ? 0 : 32.0 * static_cast<double>(c.rows * c.columns);
+    return padded * static_cast<double>(product.a.columns) + stores;
+  };
+  return cost(product.out.c.transposed()) < cost(product.out.c);
+}
+
+}  // namespace
+
+Index HostEngine::share_gemms(Mode mode, const MatrixProduct<T>& batch, TakeItems take) {
+  const bool is_turned =
+      with_accumulator<T>(mode, [&]<class Acc>(Acc) { return is_better_transposed<Acc>(batch); });
+  return share_batch(is_turned ? batch.transposed() : batch, tuning::products_per_worker, take);
+}
+
+GemmLimits HostEngine::gemm_limits(Mode /*mode*/, const MatrixProduct<T>& items) {
+  const Blocking& blocking = workspace().blocking;
+  // Taller blocks pack B less often. They cost memory only for sums that outlast a panel.
+  const Index taller = larger(items.a.columns <= blocking.panel_depth ? 4 : 1, workers_.size() / 4);
+  return {1, blocking.panel_rows * taller, blocking.panel_columns, tuning::side_worth_a_sample};
+}
+
+Cells HostEngine::multiply_block(Mode mode, Panels<T>& panels, const Output<T>& out) {
+  return with_accumulator<T>(mode, [&]<class Acc>(Acc) {
+    HostBlock<Acc, T> block(workers_, workspace(), out, panels.depth());
+    if (workspace().is_measuring()) {
+      const Index most = out.is_reproducible ? out.c.size() : 0;
+      return Cells{arena().take<Cell>(most), most};
+    }
+    panels.for_each(workspace().blocking.panel_depth, [&](const PanelPair<T>& panel, Range terms) {
+      if (out.c.size() > 0) block.add(panel, terms);
+    });
+    return block.deferred(arena());
+  });
+}
+
+}  // namespace samesum::detail::inline SAMESUM_TARGET

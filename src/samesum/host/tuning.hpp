@@ -1,0 +1,82 @@
+#pragma once
+// Constants that affect speed on a CPU and never the bits. Those that do are in order.hpp.
+
+#include "samesum/core/pack.hpp"
+
+namespace samesum::detail::inline SAMESUM_TARGET::tuning {
+
+inline constexpr int cache_line = 64;
+
+#if defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr int vector_registers = 32;
+#else
+inline constexpr int vector_registers = 16;
+#endif
+
+/// Below this many terms a thread costs more to wake than it saves.
+inline constexpr Index terms_per_worker = 16384;
+
+/// The same for terms that need only be loaded.
+inline constexpr Index bytes_per_worker = Index{192} << 10;
+
+/// Rows of lanes that a reduction adds between one load and one store of the lanes' state.
+inline constexpr int rows_per_pass = 4;
+
+/// Rows of lanes that it copies or computes at a time, where terms are not contiguous.
+inline constexpr int staged_rows = 4;
+
+/// Below this many terms, sampling some to guess an anchor costs more than it saves.
+inline constexpr Index terms_worth_a_guess = 512;
+
+/// A worker's operands of this size are taken to come from main memory.
+inline constexpr Index streaming_bytes = Index{8} << 20;
+
+/// How many streams a reduction or a row-major matvec reads from memory.
+inline constexpr int streams = 4;
+
+/// Past so many streams, the hardware loses track of them.
+inline constexpr int most_streams = 28;
+
+/// How many bytes ahead a stream is asked for.
+inline constexpr int prefetch_distance = 256;
+
+/// Cache lines that a certified sum takes from its streams at a turn.
+inline constexpr int streamed_lines = 2;
+
+/// Terms that the exact fallback extracts at a time. They and their remainders stay in L1.
+inline constexpr int extraction_block = 1024;
+
+/// Past so many levels of a block, depositing its terms one by one is quicker.
+inline constexpr int extraction_levels = 6 * pack_width<double>;
+
+/// Multiply-adds of GEMM for which a thread is worth waking.
+inline constexpr Index products_per_worker = Index{1} << 17;
+
+/// From so many rows and columns on, `exact` samples a block to see if it all cancels.
+inline constexpr Index side_worth_a_sample = 256;
+
+/// A column-major matvec sweeps this many rows of so many columns at a time.
+inline constexpr int matvec_tile_rows = 4096;
+inline constexpr int matvec_columns_per_pass = 8;
+
+/// Up to so many columns, or bytes in a column, it takes a whole chunk of columns at once.
+inline constexpr int matvec_few_columns = 64;
+inline constexpr Index matvec_short_column = 256;
+
+/// A row-major matvec follows its rows for so many chunks before it turns to others.
+inline constexpr int matvec_chunks_per_pass = 8;
+
+/// Rows of up to so many bytes spend most of their time outside the inner loop.
+inline constexpr Index matvec_short_row = 512;
+
+/// A row or column of so many bytes is a stream of its own.
+inline constexpr Index matvec_long_line = 4096;
+
+/// GEMM's register tile, in rows by packs, for a micro-kernel whose sums take `Words` registers.
+template <int Words>
+struct RegisterTile {
+  static constexpr int packs = vector_registers == 32 ? 3 : 2;
+  static constexpr int rows = vector_registers == 32 ? 8 / Words : (Words == 1 ? 6 : 2);
+};
+
+}  // namespace samesum::detail::inline SAMESUM_TARGET::tuning
