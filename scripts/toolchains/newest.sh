@@ -5,7 +5,7 @@
 prefix=$cache/newest
 
 provide_toolchain() {
-  install_from_conda "$prefix" fmt 'hdf5=*=mpi_mpich_*' libmatio mpich
+  install_from_conda "$prefix" fmt 'hdf5=*=mpi_mpich_*' libmatio mpich libzip liblzf
   provide_host_kokkos
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
   # The wrappers would call conda's compilers, which are not installed.

@@ -2,6 +2,7 @@
 // This header needs no Kokkos.
 
 #include "samesum/core/accumulators/long_accumulator.hpp"
+#include "samesum/core/terms.hpp"
 
 namespace samesum {
 
@@ -9,13 +10,19 @@ namespace samesum {
 template <Real T>
 class ExactAccumulator {
  public:
-  using Long = accumulators::BasicLongAccumulator<1>;
+  using Long = accumulators::LongAccumulator;
 
   SAMESUM_INLINE ExactAccumulator& operator+=(T term) {
-    total_.add_value(term);
+    total_.add(Long::widened(term));
     return *this;
   }
   SAMESUM_INLINE ExactAccumulator& operator-=(T term) { return *this += -term; }
+
+  /// Adds the true product.
+  SAMESUM_INLINE ExactAccumulator& operator+=(Product<T> term) {
+    total_.add_product(Long::widened(term.a), Long::widened(term.b));
+    return *this;
+  }
 
   SAMESUM_FUNCTION ExactAccumulator& operator+=(const ExactAccumulator& other) {
     total_.merge(other.total_);
@@ -25,7 +32,7 @@ class ExactAccumulator {
   /// Lets a functor keep its `T& sum`: each call gets a fresh zero, and what it leaves there is
   /// added exactly. So one call's own additions round as usual, in an order that is its own.
   SAMESUM_INLINE operator T&() {  // NOLINT(google-explicit-constructor)
-    total_.add_value(lent_);
+    total_.add(Long::widened(lent_));
     lent_ = 0;
     return lent_;
   }
@@ -37,12 +44,15 @@ class ExactAccumulator {
 
   [[nodiscard]] SAMESUM_FUNCTION Long total() const {
     Long all = total_;
-    all.add_value(lent_);
+    all.add(Long::widened(lent_));
     return all;
   }
 
   /// Rounded once, to nearest even.
   [[nodiscard]] SAMESUM_FUNCTION T value() const { return total().template take<T>(); }
+
+  /// For the library, which adds whole arrays to it.
+  SAMESUM_INLINE Long& held() { return total_; }
 
  private:
   Long total_;

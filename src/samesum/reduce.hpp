@@ -1,8 +1,9 @@
 #pragma once
-// Reductions in one process. Each waits for its result and returns it on the host.
+// Reductions in one process. Each waits for its result and returns it on the host. field.hpp has
+// `sum` and `norm`.
 
+#include "samesum/field.hpp"
 #include "samesum/kokkos/functors.hpp"
-#include "samesum/kokkos/views.hpp"
 
 namespace samesum::inline SAMESUM_TARGET {
 
@@ -10,19 +11,13 @@ namespace samesum::inline SAMESUM_TARGET {
 /// may be called more than once for an index, and in any order.
 template <class Space, class Term, SumMode M = Exact>
 auto reduce(const Space& space, Index n, const Term& term, M mode = {}) {
-  return detail::reduce_functor("samesum::reduce", detail::alone, space, n, term, mode);
-}
-
-template <class Space, detail::IsView X, class T = detail::ElementOf<X>>
-T sum(const Space& space, const X& x, Mode mode = exact) {
-  return detail::Driver<T>{"samesum::sum", *detail::engine_for<T>(space), mode}.sum(
-      detail::alone, detail::as_vector<T, Space>(x));
+  return detail::reduce_functor("samesum::reduce", {}, space, n, term, mode);
 }
 
 template <class Space, detail::IsView X, detail::IsView Y, class T = detail::ElementOf<X>>
 T dot(const Space& space, const X& x, const Y& y, Mode mode = exact) {
   return detail::Driver<T>{"samesum::dot", *detail::engine_for<T>(space), mode}.dot(
-      detail::alone, detail::as_vector<T, Space>(x), detail::as_vector<T, Space>(y));
+      {}, detail::as_vector<T, Space>(x), detail::as_vector<T, Space>(y));
 }
 
 /// The integral of f over [a, b] by the midpoint rule on n points, in the precision of a and b.

@@ -57,7 +57,7 @@ TYPED_TEST(Certificate, HoldsAtEveryDistanceFromATie) {
           }
         }
         const Fallbacks fallbacks = expect_right(random, p);
-        EXPECT_GE(fallbacks.fewest, p.m / 3) << "a tie cannot be certified";
+        EXPECT_GT(fallbacks.fewest, 0) << "no quick stage can see to the last rows' last bits";
         EXPECT_LT(fallbacks.most, p.m) << "the first rows are far from ties";
       }
     }
@@ -95,7 +95,7 @@ TYPED_TEST(Certificate, FailsForEveryOutputThatCancels) {
     // More cells and more lines than one round of the fallback takes, then more terms than one
     // line.
     for (const auto& [m, n, k] :
-         {Triple{1201, 3, 5}, Triple{140, 130, 5}, Triple{5, 4, 2501}, Triple{2, 1, 70'001}}) {
+         {Triple{1201, 3, 11}, Triple{140, 130, 11}, Triple{5, 4, 2501}, Triple{2, 1, 70'001}}) {
       auto p = Product<TypeParam>::normal(random, kernel, 1, m, n, k);
       make_cancelling(p);
       EXPECT_EQ(expect_right(random, p).fewest, p.m * p.n);
@@ -107,7 +107,7 @@ TYPED_TEST(Certificate, FailsForEveryOutputThatCancels) {
 // the sample, and a certificate would decide it.
 TYPED_TEST(Certificate, IsSkippedForALargeBlockThatCancels) {
   Random random(9);
-  auto p = Product<TypeParam>::normal(random, Kernel::gemm, 1, 261, 300, 5);
+  auto p = Product<TypeParam>::normal(random, Kernel::gemm, 1, 261, 300, 11);
   make_cancelling(p);
   std::fill_n(&p.a_at(1, 0), p.k - 1, 0);
   std::vector<TypeParam> expected = p.expected(Mode::exact);

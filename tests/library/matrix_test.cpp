@@ -135,7 +135,7 @@ TYPED_TEST(Matrix, AMeasuringWorkspaceGivesTheBytesThatACallTakes) {
   Random random(13);
   for (const Kernel kernel : {Kernel::matvec, Kernel::gemm}) {
     for (const auto& [m, n, k] :
-         {Triple{5, 3, 7}, Triple{270, 260, 9}, Triple{40, 30, 2101}, Triple{3, 2, 20'001}}) {
+         {Triple{5, 3, 11}, Triple{270, 260, 11}, Triple{40, 30, 2101}, Triple{3, 2, 20'001}}) {
       auto p = Product<T>::normal(random, kernel, 1, m, n, k);
       make_cancelling(p);
       auto but_first_row = p;

@@ -143,7 +143,7 @@ TYPED_TEST(Ranks, GemmSkipsACertificateThatWouldFailOnEveryRank) {
   Random random(5);
   const Grid grid = grid_of(ranks() % 2 == 0 ? 2 : 1);
   auto p = Product<T>::normal(random, Kernel::gemm, 1, 257 * grid.shape().rows - 1,
-                              256 * grid.shape().columns + 1, 5);
+                              256 * grid.shape().columns + 1, 11);
   make_cancelling(p);
   std::fill_n(&p.a_at(1, 0), p.k - 1, 0);
   const Outputs<T> mine = run_my_block(some_targets()[0].on(grid), Mode::exact, p, {});

@@ -92,12 +92,14 @@ Way<T> random_way(Random& random) {
 }
 
 /// Makes every output of a product of one item cancel to its last term, so that no certificate
-/// holds.
+/// holds. With 11 terms or more, they spread too widely for a self-checking sum too.
 template <class T>
 void make_cancelling(Product<T>& p) {
   const Index pairs = (p.k - 1) / 2;
   for (Index t = 0; t < pairs; ++t) {
-    for (Index i = 0; i < p.m; ++i) p.a_at(i, pairs + t) = -(p.a_at(i, t) *= T{0x1p70});
+    const auto step = static_cast<int>(t % 5);
+    const T scale = std::ldexp(T{1}, sizeof(T) == 4 ? 40 + 18 * step : 70 + 90 * step);
+    for (Index i = 0; i < p.m; ++i) p.a_at(i, pairs + t) = -(p.a_at(i, t) *= scale);
     for (Index j = 0; j < p.n; ++j) p.b_at(pairs + t, j) = p.b_at(t, j);
   }
 }

@@ -143,7 +143,7 @@ T Blas<Space, T>::dot(const Space& space, const Peers& peers, const Matrices<con
   for (Index done = 0; done < x.rows && mismatch.empty(); done += most)
     sums[0] += dot_of_part<Space>(*engine, x.with_rows({done, most}), y.with_rows({done, most}));
   peers.add(sums);
-  if (sums[1] != 0) peers.refuse_together("samesum::blas::dot", mismatch);
+  if (sums[1] != 0) peers.agree({"samesum::blas::dot", mismatch});
   return sums[0];
 }
 
@@ -152,7 +152,7 @@ void Blas<Space, T>::matvec(const Space& space, const Peers& peers, MatrixProduc
   const auto engine = engine_for<T>(space);
   const Driver<T> driver{"samesum::blas::matvec", *engine, Mode::naive};
   const Matrices<T>& y = product.out.c;
-  peers.refuse_together(driver.function, product.mismatch(), {&y.rows, 1}, "the number of rows");
+  peers.agree({driver.function, product.mismatch(), {y.rows}, "the number of rows"});
   product.out.is_reproducible = false;
   if (peers.rank() > 0) product.out.beta = 0;
   if (!driver.write_if_trivial(product.out, product.a.columns))

@@ -118,6 +118,11 @@ struct Cell {
 struct Cells {
   const Cell* list = nullptr;  // Null stands for every output.
   Index count = 0;
+
+  [[nodiscard]] Cells slice(Index offset, Index limit) const {
+    const Range part = Range{0, count}.slice(offset, limit);
+    return {list == nullptr ? nullptr : list + part.first, part.count};
+  }
 };
 
 /// Calls f(rows, columns) for each block of a grid of near-equal blocks within the limits.

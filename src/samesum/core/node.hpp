@@ -41,7 +41,7 @@ class Node {
     return with_accumulator<T>(mode_, [&]<class Acc>(Acc) { return rounded<T>(as<Acc>()); });
   }
 
- private:
+  /// Acc must be the mode's accumulator.
   template <class Acc>
   [[nodiscard]] Acc as() const {
     Acc sum;
@@ -49,6 +49,7 @@ class Node {
     return sum;
   }
 
+ private:
   Mode mode_;
   double words_[3];
 };

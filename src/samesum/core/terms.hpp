@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "samesum/core/field.hpp"
 #include "samesum/range.hpp"
 
 namespace samesum {
@@ -61,12 +62,13 @@ class ComputedTerms {
 template <Real T>
 struct Terms {
   int factors = 1;
-  const T* data[2] = {};  // of each factor, unless the terms are computed
+  const T* data[2] = {};  // of each factor, unless one of the next two is given
   Index stride[2] = {1, 1};
   const ComputedTerms<T>* computed = nullptr;
+  const FieldTerms<T>* field = nullptr;
 
   [[nodiscard]] bool is_contiguous() const {
-    return computed == nullptr && stride[0] == 1 && stride[factors - 1] == 1;
+    return computed == nullptr && field == nullptr && stride[0] == 1 && stride[factors - 1] == 1;
   }
 };
 

@@ -88,13 +88,18 @@ class Forest {
   /// Either forest may be empty.
   template <class Other, class Convert = std::identity>
   void append(const Forest<Other>& next, const Convert& convert = {}) {
-    if (count_ == 0) begin_ = end_ = next.begin_;
+    if (count_ == 0 && next.count_ > 0) begin_ = end_ = next.begin_;
     for (int i = 0; i < next.count_; ++i)
       push(convert(next.nodes_[i]), largest_level(end_, next.end_));
   }
 
   /// The number of the chunk that comes next.
   [[nodiscard]] Index end() const { return end_; }
+
+  /// So many of its first bytes are the whole forest.
+  [[nodiscard]] std::size_t bytes_in_use() const {
+    return sizeof(*this) - static_cast<std::size_t>(capacity - count_) * sizeof(Acc);
+  }
 
   /// The root, for a forest that starts at chunk 0.
   [[nodiscard]] Acc total() const {

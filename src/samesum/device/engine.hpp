@@ -24,6 +24,22 @@ struct StridedArrays {
   }
 };
 
+template <Real T, int Factors>
+struct FieldAt {
+  FieldTerms<T> field;
+
+  SAMESUM_INLINE auto operator()(Index i) const {
+    const Offsets at = field.offsets_of(i);
+    const bool is_present = field.is_present(at.mask);
+    if constexpr (Factors == 1) {
+      return is_present ? field.values[at.value] : T{0};
+    } else {
+      return is_present ? Product<T>{field.values[at.value], field.weights[at.weight]}
+                        : Product<T>{};
+    }
+  }
+};
+
 template <Real T>
 struct CopyElement {
   Matrices<const T> from;
@@ -42,6 +58,7 @@ class DeviceEngine final : public Engine<T> {
  public:
   using typename Engine<T>::Repair;
   using typename Engine<T>::TakeItems;
+  using typename Engine<T>::TotalOf;
   using Engine<T>::workspace;
 
   DeviceEngine(const Teams<Space>& teams, Workspace* callers)
@@ -103,14 +120,34 @@ class DeviceEngine final : public Engine<T> {
     }
   }
 
-  void download_terms(const Terms<T>& terms, Range range, T* to_host) override {
-    const Arena::Scope scope(arena_);
-    T* const on_device = arena_.take<T>(terms.factors * range.count);
-    with_kernels(Mode::exact, terms, [&](const DeviceTerms<T>& k) {
-      k.evaluate(range, on_device, on_device + (terms.factors - 1) * range.count);
-    });
-    teams_.download(on_device, to_host, terms.factors * range.count);
+  void add_lines_exactly(const Terms<T>& terms, Index lines, Index length, TotalOf total) override {
+    for (Index i = 0; i < lines; ++i) add_exactly(terms, {i * length, length}, total(i));
   }
+
+  SelfCheckingOf<T> sum_self_checking(const Terms<T>& terms, Range range) override {
+    constexpr Index team_terms = Index{order::reduce_chunk<T>} * chunks_per_team<T>;
+    constexpr Index most_terms = team_terms << 17;  // for each launch, to bound the memory
+    SelfCheckingOf<T> total{};
+    for (Index done = 0; done < range.count; done += most_terms) {
+      const Range part = range.slice(done, most_terms);
+      const Index count = ceil_div(part.count, team_terms);
+      const Arena::Scope scope(arena_);
+      auto* const nodes = arena_.take<SelfCheckingOf<T>>(2 * count);
+      with_kernels(Mode::exact, terms,
+                   [&](const DeviceTerms<T>& k) { k.check_nodes(part, nodes); });
+      SelfCheckingOf<T> root{};
+      teams_.download(merge_nodes(teams_, nodes, 1, count), &root, 1);
+      total.merge(root);
+    }
+    return total;
+  }
+
+  void copy_terms(const Terms<T>& terms, Range range, T* a, T* b) override {
+    with_kernels(Mode::exact, terms, [&](const DeviceTerms<T>& k) {
+      k.evaluate(range, a, terms.factors == 2 ? b : a);
+    });
+  }
+  [[nodiscard]] Index terms_worth_staging() const override { return Index{1} << 24; }
 
   Index share_matvecs(const MatrixProduct<T>& batch, TakeItems take) override {
     return take(*this, batch);
@@ -128,16 +165,14 @@ class DeviceEngine final : public Engine<T> {
         const auto part =
             all.items(Range{0, all.a.batch}.slice(item, items)).with_rows({row, most_rows});
         const Arena::Scope scope(arena_);
-        const auto output = DeferringOutput<T>::make(teams_, arena_, part.out);
+        const auto output = DeferringOutput<T>::make(teams_, arena_, part.out, part.out.c.size());
         with_accumulator<T>(mode, [&]<class Acc>(Acc) {
           if (const Acc* const totals = sum_rows_on_device<Acc>(teams_, arena_, part.a, part.b)) {
             teams_.for_each("samesum::matvec_round", part.out.c.size(),
                             RoundRows<Acc, T>{output, totals});
           }
         });
-        const Cells cells = output.deferred(teams_);
-        repair(*this, part, cells);
-        fallbacks += cells.count;
+        fallbacks += repair(*this, part, output.deferred(teams_));
         if (workspace().is_measuring()) return 0;
       }
     }
@@ -173,7 +208,7 @@ class DeviceEngine final : public Engine<T> {
   }
 
   Cells multiply_block(Mode mode, Panels<T>& panels, const Output<T>& out) override {
-    const auto output = DeferringOutput<T>::make(teams_, arena_, out);
+    const auto output = DeferringOutput<T>::make(teams_, arena_, out, out.c.size());
     with_accumulator<T>(mode, [&]<class Acc>(Acc) {
       using Kernel = MultiplyTiles<Acc, T>;
       const Index slab_depth = workspace().blocking.slab_depth;
@@ -188,6 +223,19 @@ class DeviceEngine final : public Engine<T> {
         teams_.run("samesum::gemm", league,
                    Kernel{panel, terms.first, panels.depth(), leaf_terms, kept, output});
       });
+    });
+    return output.deferred(teams_);
+  }
+
+  Cells check_cells(Panels<T>& panels, Cells cells, const Output<T>& out) override {
+    const auto output = DeferringOutput<T>::make(teams_, arena_, out, cells.count);
+    const Arena::Scope scope(arena_);
+    auto* const sums = arena_.take<SelfCheckingOf<T>>(cells.count);
+    if (workspace().is_measuring()) return cells;
+    panels.for_each(panels.depth(), [&](const PanelPair<T>& panel, Range terms) {
+      teams_.for_each("samesum::check_cells", cells.count,
+                      CheckCell<T>{panel, cells.list, sums, terms.first == 0,
+                                   terms.end() == panels.depth(), output});
     });
     return output.deferred(teams_);
   }
@@ -214,6 +262,8 @@ class DeviceEngine final : public Engine<T> {
   void with_kernels(Mode mode, const Terms<T>& terms, const Use& use) const {
     if (terms.computed != nullptr) return use(static_cast<const DeviceTerms<T>&>(*terms.computed));
     with_factors(terms, [&]<int Factors>(std::integral_constant<int, Factors>) {
+      if (terms.field != nullptr)
+        return use(DeviceFunctor(teams_, FieldAt<T, Factors>{*terms.field}, mode));
       Arrays<T, Factors> start{};
       for (int f = 0; f < Factors; ++f) start.factor[f] = terms.data[f];
       if (terms.is_contiguous()) return use(DeviceFunctor(teams_, start, mode));

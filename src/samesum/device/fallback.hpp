@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "samesum/core/accumulators/self_checking.hpp"
 #include "samesum/core/lanes.hpp"
 #include "samesum/core/output.hpp"
 #include "samesum/device/shared_limbs.hpp"
@@ -16,20 +17,22 @@ struct DeferringOutput {
   Output<T> out;
   Cell* cells;
   int* count;
+  Index capacity;
 
   template <class Space>
-  static DeferringOutput make(const Teams<Space>& teams, Arena& arena, const Output<T>& out) {
-    auto* const list = arena.take<Cell>(1 + out.c.size());
-    if (list == nullptr) return {out, nullptr, nullptr};  // The arena only measures.
+  static DeferringOutput make(const Teams<Space>& teams, Arena& arena, const Output<T>& out,
+                              Index most) {
+    auto* const list = arena.take<Cell>(1 + most);
+    if (list == nullptr) return {out, nullptr, nullptr, most};  // The arena only measures.
     teams.clear(&list->item, 1);
-    return {out, list + 1, &list->item};
+    return {out, list + 1, &list->item, most};
   }
 
   /// Waits for the kernels that write.
   template <class Space>
   Cells deferred(const Teams<Space>& teams) const {
     if (!out.is_reproducible) return {};
-    if (count == nullptr) return {nullptr, out.c.size()};
+    if (count == nullptr) return {nullptr, capacity};
     int found = 0;
     teams.download(count, &found, 1);
     return {cells, found};
@@ -53,6 +56,28 @@ SAMESUM_INLINE Cell cell_at(const Cell* list, Index i, const Matrices<T>& c) {
   return {static_cast<int>(i / c.columns / c.rows), static_cast<int>(i / c.columns % c.rows),
           static_cast<int>(i % c.columns)};
 }
+
+/// Each thread adds one cell's terms to a self-checking sum, and after the last panel writes it.
+template <Real T>
+struct CheckCell {
+  PanelPair<T> panel;
+  const Cell* cells;
+  SelfCheckingOf<T>* sums;
+  bool is_first;
+  bool is_last;
+  DeferringOutput<T> output;
+
+  SAMESUM_INLINE void operator()(Index i) const {
+    const Cell cell = cells[i];
+    auto sum = is_first ? SelfCheckingOf<T>{} : sums[i];
+    for (Index k = 0; k < panel.a.columns && all_finite(sum.residue); ++k) {
+      if (k % 256 == 255 && sum.residue != 0) sum = sum.unknown();
+      sum.add_product(panel.a[cell.item](cell.row, k), panel.b[cell.item](k, cell.column));
+    }
+    sums[i] = sum;
+    if (is_last) output.write(cell, sum);
+  }
+};
 
 /// Each team adds one cell's terms to that cell's long accumulator.
 template <Real T>

@@ -9,6 +9,7 @@
 #include "samesum/core/node.hpp"
 #include "samesum/device/merge.hpp"
 #include "samesum/device/shared_limbs.hpp"
+#include "samesum/driver/engine.hpp"
 #include "samesum/order.hpp"
 #include "samesum/range.hpp"
 
@@ -159,6 +160,8 @@ class DeviceTerms : public ComputedTerms<T> {
   /// Writes an accumulator of the mode for each `chunks_per_team` chunks.
   virtual void sum_nodes(Range range, void* nodes) const = 0;
   [[nodiscard]] virtual T sum_naively(Range range) const = 0;
+  /// The same, with self-checking accumulators.
+  virtual void check_nodes(Range range, SelfCheckingOf<T>* nodes) const = 0;
   /// Adds at most SharedLimbs::capacity terms.
   virtual void add_exactly(Range range, std::int64_t* limbs) const = 0;
 
@@ -201,6 +204,12 @@ class DeviceFunctor final : public DeviceTerms<ValueOf<Functor>> {
       }
     });
     return sum;
+  }
+
+  void check_nodes(Range range, SelfCheckingOf<T>* nodes) const override {
+    teams_.run("samesum::reduce_self_checking",
+               ceil_div(range.count, Index{order::reduce_chunk<T>} * chunks_per_team<T>),
+               SumChunks<SelfCheckingOf<T>, Functor>{functor_, range, nodes});
   }
 
   void add_exactly(Range range, std::int64_t* limbs) const override {

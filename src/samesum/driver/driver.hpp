@@ -9,6 +9,11 @@
 #include "samesum/driver/engine.hpp"
 #include "samesum/driver/peers.hpp"
 
+namespace samesum {
+template <Real T>
+class ExactAccumulator;
+}  // namespace samesum
+
 namespace samesum::detail {
 
 template <Real T>
@@ -20,23 +25,86 @@ struct GemmSizes {
   Index k;
 };
 
+/// The peers of a reduction, and where their pieces lie if that is known beforehand.
+struct Group {
+  const Peers& peers = alone;
+  const Placement* partition = nullptr;
+};
+
+/// One peer's part of a reduction.
+template <Real T>
+struct Sum {
+  Terms<T> terms;
+  Range range;
+  /// For a norm.
+  bool takes_root = false;
+};
+
+/// An array's extents, and the distances between its elements along each axis.
+struct Strides {
+  std::span<const Index> extents;
+  std::span<const Index> strides;
+};
+
+/// Bit i stands for axis i.
+using AxisSet = std::uint32_t;
+
+/// A field as a caller describes it. Weights and mask have its rank, and may have an extent of 1 on
+/// any axis. A mistake waits as a complaint, so that it can reach every peer.
+template <Real T>
+struct SAMESUM_EXPORT FieldOperand {
+  FieldOperand(const T* values, const Strides& array);
+  void set_weights(const T* weights, const Strides& array);
+  /// The mask holds integers of so many bytes.
+  void set_mask(const void* mask, int bytes, const Strides& array);
+  void make_norm();
+
+  [[nodiscard]] AxisSet every_axis() const { return (AxisSet{1} << terms.rank) - 1; }
+
+  FieldTerms<T> terms;
+  bool takes_root = false;
+  std::string complaint;
+};
+
+/// Replaces each value by its sum over the peers, rounded once.
+template <Real T>
+SAMESUM_EXPORT void add_over_peers(const char* function, const Peers& peers, std::span<T> values);
+/// Sets each result to the sum of that accumulator over the peers, rounded once.
+template <Real T>
+SAMESUM_EXPORT void add_over_peers(const char* function, const Peers& peers,
+                                   std::span<const ExactAccumulator<T>> mine, std::span<T> results);
+
 template <Real T>
 struct SAMESUM_EXPORT Driver {
   const char* function;
   Engine<T>& engine;
   Mode mode;
 
-  /// This process's piece is the first `count` terms.
-  [[nodiscard]] T reduce(const Peers& peers, const Terms<T>& terms, Index count,
-                         const std::string& complaint = {}) const;
-  [[nodiscard]] T sum(const Peers& peers, const Matrices<const T>& x) const {
-    return reduce(peers, {1, {x.data}, {x.row_stride, 1}}, x.rows);
+  /// Any number of sums take one exchange. The ordered modes need a partition, or two more.
+  void reduce(const Group& group, std::span<const Sum<T>> sums, std::span<T> results,
+              const std::string& complaint = {}) const;
+  [[nodiscard]] T reduce(const Group& group, const Sum<T>& sum,
+                         const std::string& complaint = {}) const {
+    T result = 0;
+    reduce(group, {&sum, 1}, {&result, 1}, complaint);
+    return result;
   }
-  [[nodiscard]] T dot(const Peers& peers, const Matrices<const T>& x,
+  /// Of the first columns.
+  [[nodiscard]] T dot(const Group& group, const Matrices<const T>& x,
                       const Matrices<const T>& y) const {
-    return reduce(peers, {2, {x.data, y.data}, {x.row_stride, y.row_stride}}, x.rows,
+    return reduce(group, {{2, {x.data, y.data}, {x.row_stride, y.row_stride}}, {0, x.rows}},
                   length_mismatch(x, y));
   }
+
+  /// It may rearrange the fields' axes.
+  void sum_fields(const Group& group, std::span<FieldOperand<T>> fields,
+                  std::span<T> results) const;
+  /// The output has the axes that are not summed, and lies in the engine's memory.
+  void sum_along(const FieldOperand<T>& field, AxisSet summed, T* out,
+                 const Strides& out_array) const;
+  /// Adds the same sums to accumulators, which are in row-major order.
+  void accumulate(const FieldOperand<T>& field, AxisSet summed,
+                  std::span<ExactAccumulator<T>> totals) const;
 
   [[nodiscard]] static MidpointRule<T> midpoint_rule(T from, T to, Index points);
   /// `terms` are the integrand at all of the rule's points, which the peers share out.

@@ -24,9 +24,11 @@
 #include "samesum/workspace.hpp"
 
 namespace samesum::accumulators {
-template <int Factors>
-class BasicLongAccumulator;
-using LongAccumulator = BasicLongAccumulator<2>;
+class LongAccumulator;
+template <class V>
+struct SelfChecking;
+template <class V>
+struct SelfCheckingFloats;
 }  // namespace samesum::accumulators
 
 namespace samesum::detail {
@@ -37,6 +39,11 @@ template <class Acc>
 class Forest;
 template <Real T>
 class Panels;
+
+template <Real T>
+using SelfCheckingOf =
+    std::conditional_t<std::is_same_v<T, float>, accumulators::SelfCheckingFloats<double>,
+                       accumulators::SelfChecking<double>>;
 
 /// The most that an engine takes of a GEMM at once.
 struct GemmLimits {
@@ -52,8 +59,11 @@ class SAMESUM_EXPORT Engine {
  public:
   /// Takes a run of a batch's items, and returns how many outputs fell back.
   using TakeItems = FunctionRef<Index(Engine&, const MatrixProduct<T>&)>;
-  /// Writes the outputs that a part of a product left.
-  using Repair = FunctionRef<void(Engine&, const MatrixProduct<T>&, Cells)>;
+  /// Writes the outputs that a part of a product left, and returns how many fell back.
+  using Repair = FunctionRef<Index(Engine&, const MatrixProduct<T>&, Cells)>;
+
+  /// The accumulator for a line.
+  using TotalOf = FunctionRef<accumulators::LongAccumulator&(Index line)>;
 
   explicit Engine(Workspace* callers) : workspace_(callers) {}
   virtual ~Engine() = default;
@@ -79,10 +89,17 @@ class SAMESUM_EXPORT Engine {
   virtual void sum_chunks(Mode mode, const Terms<T>& terms, Range range, bool ends_the_sum,
                           Forest<Node<T>>& forest) = 0;
   virtual T sum_naively(const Terms<T>& terms, Range range) = 0;
+  /// A sum of more than 256 terms may give up once it has a residue, and return `unknown`.
+  virtual SelfCheckingOf<T> sum_self_checking(const Terms<T>& terms, Range range) = 0;
   virtual void add_exactly(const Terms<T>& terms, Range range,
                            accumulators::LongAccumulator& total) = 0;
-  /// Writes the first factors, and then any second ones.
-  virtual void download_terms(const Terms<T>& terms, Range range, T* to_host) = 0;
+  /// The same for each of `lines` consecutive runs of `length` terms.
+  virtual void add_lines_exactly(const Terms<T>& terms, Index lines, Index length,
+                                 TotalOf total) = 0;
+  /// Writes the first factors to `a`, and any second ones to `b`.
+  virtual void copy_terms(const Terms<T>& terms, Range range, T* a, T* b) = 0;
+  /// How many to copy at a time, for a matvec on the copy.
+  [[nodiscard]] virtual Index terms_worth_staging() const = 0;
 
   // Matvec.
 
@@ -91,7 +108,7 @@ class SAMESUM_EXPORT Engine {
   virtual Index share_matvecs(const MatrixProduct<T>& batch, TakeItems take) = 0;
   /// Whether the rows are so few and long that `sum_rows` is quicker than `multiply_rows`.
   [[nodiscard]] virtual bool prefers_split_rows(const Matrices<const T>& a) const = 0;
-  /// Writes each output that it can accept, hands the others to `repair`, and counts those.
+  /// Writes each output that it can accept, hands the others to `repair`, and adds up its counts.
   virtual Index multiply_rows(Mode mode, const MatrixProduct<T>& items, Repair repair) = 0;
   /// The unrounded sum of each row of one matrix.
   virtual void sum_rows(Mode mode, const Matrices<const T>& a, const Matrices<const T>& x,
@@ -108,6 +125,9 @@ class SAMESUM_EXPORT Engine {
 
   // The fallback of both.
 
+  /// Writes the cells that a self-checking sum decides, and returns the others. It fetches every
+  /// term once, even for no cells. The cells are listed, and at most a round.
+  virtual Cells check_cells(Panels<T>& panels, Cells cells, const Output<T>& out) = 0;
   /// Writes the first few cells from long accumulators, and returns how many. It fetches every term
   /// once, even for no cells.
   virtual Index sum_cells(Panels<T>& panels, Cells cells, const Output<T>& out) = 0;

@@ -81,7 +81,7 @@ struct Blocks {
     return mode == Mode::exact && side >= limits.side_worth_a_sample;
   }
 
-  /// A certificate is not worth trying if it fails for every output of every peer's sample.
+  /// The quicker stages are not worth trying if they fail for every output of every peer's sample.
   [[nodiscard]] Method method_for(const MatrixProduct<T>& block) const {
     constexpr Index side = 8;
     const Matrices<const T> a = sample_of_rows(block.a, side);
@@ -90,16 +90,16 @@ struct Blocks {
     const Output<T> unused{
         {engine.arena().template take<T>(side * side), a.rows, b.columns, side, 1}};
     Panels<T> panels = panels_of({a, b, unused});
-    const bool certifies_some = engine.multiply_block(mode, panels, unused).count < unused.c.size();
-    return grid.all.any(certifies_some) ? Method::in_mode : Method::long_accumulators;
+    const Cells left =
+        engine.check_cells(panels, engine.multiply_block(mode, panels, unused), unused);
+    return grid.all.any(left.count < unused.c.size()) ? Method::in_mode : Method::long_accumulators;
   }
 
   [[nodiscard]] Index sum_in_mode(const MatrixProduct<T>& block) const {
     const Arena::Scope scope(engine.arena());
     Panels<T> panels = panels_of(block);
     const Cells cells = engine.multiply_block(mode, panels, block.out);
-    if (block.out.is_reproducible) repair(engine, grid.all, panels, cells, block.out);
-    return cells.count;
+    return block.out.is_reproducible ? repair(engine, grid.all, panels, cells, block.out) : 0;
   }
 
   /// Each round gets only its own rows and columns, so peers send little more than they use.
@@ -144,10 +144,11 @@ GemmSizes Driver<T>::check_gemm(const PeerGrid& grid, const MatrixProduct<T>& pr
         "a Blocking's sizes must be positive, and its depths powers of two with "
         "64 <= slab_depth <= min(panel_depth, 2048)";
   }
-  const std::array<Index, 5> shared{out.alpha == 0 ? 1 : 0, static_cast<Index>(mode),
-                                    blocking.panel_depth, blocking.panel_rows,
-                                    blocking.panel_columns};
-  grid.all.refuse_together(function, complaint, shared, "alpha, the mode or the Blocking");
+  grid.all.agree({function,
+                  complaint,
+                  {out.alpha == 0 ? 1 : 0, static_cast<Index>(mode), blocking.panel_depth,
+                   blocking.panel_rows, blocking.panel_columns},
+                  "alpha, the mode or the Blocking"});
   return {m, n, k};
 }
 

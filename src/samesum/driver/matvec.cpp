@@ -1,13 +1,11 @@
 // Matvec, in one process or with the columns split among peers.
 
-#include <array>
 #include <vector>
 
 #include "samesum/core/environment.hpp"
 #include "samesum/core/node.hpp"
-#include "samesum/core/output.hpp"
 #include "samesum/core/tree.hpp"
-#include "samesum/driver/driver.hpp"
+#include "samesum/driver/exact.hpp"
 #include "samesum/driver/exchange.hpp"
 #include "samesum/driver/repair.hpp"
 #include "samesum/order.hpp"
@@ -33,8 +31,25 @@ std::vector<Node<T>> sum_split_rows(Engine<T>& engine, Mode mode, const Peers& p
     engine.sum_rows(mode, mine.a.with_columns(terms), mine.b.with_rows(terms), nodes.data());
     for (std::size_t row = 0; row < nodes.size(); ++row) forests[row].push(nodes[row], level);
   });
-  append_over_peers(peers, forests.data(), mine.a.rows);
-  for (std::size_t row = 0; row < nodes.size(); ++row) nodes[row] = forests[row].total();
+  Message message;
+  for (const Forest<Node<T>>& forest : forests) append(message, forest);
+  peers.exchange({"samesum"}, message, [&](Message& left, Message& right) {
+    MessageReader readers[] = {MessageReader(left), MessageReader(right)};
+    Message joined;
+    for (std::size_t row = 0; row < nodes.size(); ++row) {
+      Forest<Node<T>> pair[2];
+      readers[0].read(pair[0]);
+      readers[1].read(pair[1]);
+      pair[0].append(pair[1]);
+      append(joined, pair[0]);
+    }
+    left.swap(joined);
+  });
+  MessageReader reader(message);
+  for (Node<T>& node : nodes) {
+    reader.read(forests[0]);
+    node = forests[0].total();
+  }
   return nodes;
 }
 
@@ -55,19 +70,14 @@ Index multiply_split_rows(Engine<T>& engine, Mode mode, const Peers& peers,
       break;
     }
     std::vector<T> sums;
+    std::vector<Sum<T>> rows;
     for (const Node<T>& total : sum_split_rows(engine, mode, peers, part, columns)) {
-      T sum = total.value();
-      if (!accepts(part.out, sum)) {
-        const T* const row = a.with_rows({std::ssize(sums), 1}).data;
-        accumulators::LongAccumulator exactly;
-        engine.add_exactly({2, {row, part.b.data}, {a.column_stride, part.b.row_stride}},
-                           {0, a.columns}, exactly);
-        add_over_peers(peers, &exactly);
-        sum = exactly.take<T>();
-        ++fallbacks;
-      }
-      sums.push_back(sum);
+      const T* const row = a.with_rows({std::ssize(sums), 1}).data;
+      rows.push_back(
+          {{2, {row, part.b.data}, {a.column_stride, part.b.row_stride}}, {0, a.columns}});
+      sums.push_back(total.value());
     }
+    if (part.out.is_reproducible) fallbacks += repair_sums<T>(engine, peers, rows, sums);
     engine.upload(sums.data(), uploaded, a.rows);
     engine.write_sums({uploaded, a.rows, 1, 1, 1}, part.out);
   }
@@ -79,15 +89,15 @@ Index multiply_alone(Engine<T>& engine, Mode mode, const MatrixProduct<T>& items
   if (engine.prefers_split_rows(items.a)) {
     Index fallbacks = 0;
     for (Index item = 0; item < items.a.batch; ++item) {
-      fallbacks +=
-          multiply_split_rows(engine, mode, alone, items.items({item, 1}), {0, items.a.columns});
+      fallbacks += multiply_split_rows(engine, mode, alone, items.items({item, 1}),
+                                       {0, items.a.columns, items.a.columns});
       if (engine.workspace().is_measuring()) break;
     }
     return fallbacks;
   }
   return engine.multiply_rows(mode, items, [](Engine<T>& on, const auto& part, Cells cells) {
     Panels<T> panels(part);
-    repair(on, alone, panels, cells, part.out);
+    return repair(on, alone, panels, cells, part.out);
   });
 }
 
@@ -96,14 +106,17 @@ Index multiply_alone(Engine<T>& engine, Mode mode, const MatrixProduct<T>& items
 template <Real T>
 Index Driver<T>::matvec(const Peers& peers, MatrixProduct<T> product) const {
   product.out.is_reproducible = has_same_bits_everywhere(mode);
-  const Placement columns = peers.place(product.a.columns);
-  std::string complaint = product.mismatch();
-  if (product.a.columns > 0 && columns.offset % order::matvec_chunk<T> != 0)
-    complaint = "the columns are not cut as share_of_columns cuts them";
   return in_default_environment([&] {
-    const std::array<Index, 3> shared{product.a.rows, product.out.alpha == 0 ? 1 : 0,
-                                      static_cast<Index>(mode)};
-    peers.refuse_together(function, complaint, shared, "the number of rows, alpha or the mode");
+    const Placement columns =
+        peers.place({function,
+                     product.mismatch(),
+                     {product.a.rows, product.out.alpha == 0 ? 1 : 0, static_cast<Index>(mode)},
+                     "the number of rows, alpha or the mode"},
+                    product.a.columns);
+    const bool is_ragged = columns.count > 0 && columns.offset % order::matvec_chunk<T> != 0;
+    if (peers.size() > 1)
+      peers.agree(
+          {function, is_ragged ? "the columns are not cut as share_of_columns cuts them" : ""});
     if (write_if_trivial(product.out, columns.total)) return Index{0};
     const Index fallbacks =
         peers.size() > 1

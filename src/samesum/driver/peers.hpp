@@ -2,28 +2,43 @@
 // The processes that share a call. This class is one process alone. mpi/ranks.hpp overrides it, so
 // the driver serves both, and the library needs no MPI.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "samesum/core/compiler.hpp"
 #include "samesum/core/function_ref.hpp"
 
 namespace samesum::detail {
 
-/// Where one process's items start among those of all, and how many there are in all.
+/// Where one process's `count` items start among those of all, and how many there are in all.
 struct Placement {
   Index offset;
+  Index count;
   Index total;
 };
+
+/// What must be in order on every process before a call may go on.
+struct Agreement {
+  /// Starts any message.
+  const char* function;
+  /// This process's mistake, if it has one.
+  std::string complaint{};
+  /// Values that must be the same on all, and their names.
+  std::array<Index, 6> shared{};
+  const char* shared_names = "";
+};
+
+using Message = std::vector<std::byte>;
 
 /// Every function but the first two is collective.
 class SAMESUM_EXPORT Peers {
  public:
-  /// Makes `right` the join of `left` and itself. Neither need be aligned.
-  using Join = void (*)(const std::byte* left, std::byte* right);
+  /// Makes `left` the join of itself and the message of the processes that follow.
+  using Join = FunctionRef<void(Message& left, Message& right)>;
 
   constexpr Peers() = default;
   Peers(const Peers&) = delete;
@@ -33,40 +48,32 @@ class SAMESUM_EXPORT Peers {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
 
-  /// Throws std::invalid_argument on every process if any has a complaint, so that none is left
-  /// waiting. `function` starts the message. They also complain if they differ in `shared`, which
-  /// `differing` then describes.
-  virtual void refuse_together(const char* function, const std::string& complaint,
-                               std::span<const Index> /*shared*/ = {},
-                               const char* /*differing*/ = "") const {
-    if (!complaint.empty()) throw std::invalid_argument(function + (": " + complaint));
-  }
+  /// Replaces the message by the join of all, in the order of ranks. Every process joins the same
+  /// pairs, and so gets the same bytes. A breach of the agreement travels in the same messages, and
+  /// throws std::invalid_argument on every process, so that none is left waiting.
+  void exchange(const Agreement& agreement, Message& message, Join join) const;
+  /// The same with no message.
+  void agree(const Agreement& agreement) const;
+  [[nodiscard]] Placement place(const Agreement& agreement, Index count) const;
 
   [[nodiscard]] virtual bool any(bool yes) const { return yes; }
-  [[nodiscard]] virtual Placement place(Index count) const { return {0, count}; }
 
   /// Each replaces the values by their sums over the processes, in any order.
   virtual void add(std::span<std::int64_t> /*values*/) const {}
   virtual void add(std::span<float> /*values*/) const {}
   virtual void add(std::span<double> /*values*/) const {}
 
-  /// Replaces each of `count` objects of `size` bytes by the join of all, in the order of ranks.
-  virtual void join_in_order(void* /*objects*/, Index /*count*/, std::size_t /*size*/,
-                             Join /*join*/) const {}
-
   virtual void broadcast(std::span<std::byte> /*bytes*/, int /*root*/) const {}
-
-  /// The processes hold consecutive pieces of a sequence that is cut into chunks. A chunk belongs
-  /// to the process that holds its start. Each sends its `head`, which lies `head_place` bytes into
-  /// a chunk of an earlier process, and fills its own last chunk from byte `held` on.
-  virtual void pass_heads_back(bool /*owns_a_chunk*/, std::span<const std::byte> /*head*/,
-                               Index /*head_place*/, std::span<std::byte> /*last_chunk*/,
-                               Index /*held*/) const {}
 
  protected:
   Peers(int rank, int size) : rank_(rank), size_(size) {}
 
  private:
+  /// As `exchange`, with no agreement. The messages may differ in size.
+  virtual void join_all(Message& /*message*/, Join /*join*/) const {}
+  /// The sum of the counts of the processes before this one.
+  [[nodiscard]] virtual Index sum_before(Index /*count*/) const { return 0; }
+
   int rank_ = 0;
   int size_ = 1;
 };

@@ -1,113 +1,200 @@
-// A reduction whose terms the peers hold in consecutive pieces.
-//
-// A chunk belongs to the peer that holds its first term. The terms before a peer's first chunk
-// border, its head, go to the owner of that chunk, which may be several ranks back.
+// Reductions whose terms the peers hold in consecutive pieces.
 
-#include <array>
+#include <limits>
 #include <vector>
 
 #include "samesum/core/environment.hpp"
 #include "samesum/core/midpoint.hpp"
 #include "samesum/core/node.hpp"
-#include "samesum/core/tree.hpp"
-#include "samesum/driver/driver.hpp"
+#include "samesum/driver/exact.hpp"
 #include "samesum/driver/exchange.hpp"
 #include "samesum/order.hpp"
 
 namespace samesum::detail {
-
-const Peers alone;
-
 namespace {
 
+/// A run of a sum's terms, added as far as the fixed order allows. The terms before its first chunk
+/// border are its head, and those after its last whole chunk its tail. Both travel as they are,
+/// with a term's factors side by side, until a join completes their chunk.
 template <Real T>
-struct Piece {
-  const Driver<T>& call;
-  const Peers& peers;
-  const Terms<T>& terms;
-  Range range;
-  Placement place;
-  /// On all peers, whether every piece starts at a chunk border.
-  bool on_borders;
-
-  [[nodiscard]] T sum() const {
-    if (!has_same_bits_everywhere(call.mode)) {
-      T total = call.engine.sum_naively(terms, range);
-      peers.add(std::span(&total, 1));
-      return total;
-    }
-    if (const T total = sum_in_order(); all_finite(total)) return total;
-    accumulators::LongAccumulator total;
-    call.engine.add_exactly(terms, range, total);
-    add_over_peers(peers, &total);
-    return total.take<T>();
+class Piece {
+ public:
+  Piece(Engine<T>& engine, Mode mode, const Sum<T>& sum, Placement place)
+      : mode_(mode),
+        factors_(sum.terms.factors),
+        place_(place),
+        forest_(ceil_div(place.offset, chunk)) {
+    const Range head = sum.range.slice(0, round_up(place.offset, chunk) - place.offset);
+    const Range owned = sum.range.slice(head.count, sum.range.count);
+    const Range whole = owned.slice(0, ends_the_sum() ? owned.count : owned.count / chunk * chunk);
+    engine.sum_chunks(mode, sum.terms, whole, ends_the_sum(), forest_);
+    head_ = download(engine, sum.terms, head);
+    tail_ = download(engine, sum.terms, owned.slice(whole.count, owned.count));
   }
+
+  Piece(Mode mode, int factors, MessageReader& reader) : mode_(mode), factors_(factors) {
+    reader.read(&place_);
+    reader.read(forest_);
+    for (std::vector<T>* end : {&head_, &tail_}) {
+      std::size_t size = 0;
+      reader.read(&size);
+      end->resize(size);
+      reader.read(end->data(), size * sizeof(T));
+    }
+  }
+
+  void write(Message& message) const {
+    append(message, &place_);
+    append(message, forest_);
+    for (const std::vector<T>* end : {&head_, &tail_}) {
+      const std::size_t size = end->size();
+      append(message, &size);
+      append(message, end->data(), size * sizeof(T));
+    }
+  }
+
+  void join(Piece& next) {
+    std::vector<T>& open_end = is_all_head() ? head_ : tail_;
+    open_end.insert(open_end.end(), next.head_.begin(), next.head_.end());
+    place_.count += next.place_.count;
+    const Index held = std::ssize(tail_) / factors_;
+    if (held == chunk || (held > 0 && ends_the_sum())) {
+      const Terms<T> terms{
+          factors_, {tail_.data(), tail_.data() + factors_ - 1}, {factors_, factors_}};
+      host_engine<T>(Workers())->sum_chunks(mode_, terms, {0, held}, false, forest_);
+      tail_.clear();
+    }
+    forest_.append(next.forest_);
+    if (!next.is_all_head()) tail_.swap(next.tail_);
+  }
+
+  /// For the piece that is the whole sum.
+  [[nodiscard]] T value() const { return forest_.total().value(); }
 
  private:
   static constexpr Index chunk = order::reduce_chunk<T>;
 
-  [[nodiscard]] T sum_in_order() const {
-    if (place.total == 0) return 0;
-    const Range head = range.slice(0, round_up(place.offset, chunk) - place.offset);
-    const Range owned = range.slice(head.count, range.count);
-    const bool ends_the_sum = place.offset + range.count == place.total;
-    const Range whole = owned.slice(0, ends_the_sum ? owned.count : owned.count / chunk * chunk);
-    const Range tail = owned.slice(whole.count, owned.count);
+  [[nodiscard]] bool ends_the_sum() const { return place_.offset + place_.count == place_.total; }
+  [[nodiscard]] bool is_all_head() const { return std::ssize(head_) == place_.count * factors_; }
 
-    // The ends are exchanged first, so that no peer waits for another's whole piece.
-    const std::vector<T> last =
-        on_borders ? std::vector<T>() : exchange(head, tail, owned.count > 0);
-    Forest<Node<T>> forest(ceil_div(place.offset, chunk));
-    call.engine.sum_chunks(call.mode, terms, whole, ends_the_sum, forest);
-    if (!last.empty()) {
-      const Terms<T> joined{terms.factors, {last.data(), last.data() + 1}, {terms.factors, 2}};
-      host_engine<T>(Workers())->sum_chunks(call.mode, joined,
-                                            {0, std::ssize(last) / terms.factors}, false, forest);
-    }
-    append_over_peers(peers, &forest, 1);
-    return forest.total().value();
-  }
-
-  /// Sends the head away, and returns the chunk that the tail begins.
-  [[nodiscard]] std::vector<T> exchange(Range head, Range tail, bool owns_a_chunk) const {
-    const Index term_bytes = terms.factors * Index{sizeof(T)};
-    const std::vector<T> sent = term_by_term(head);
-    std::vector<T> last = term_by_term(tail);
-    const Index tail_offset = place.offset + tail.first - range.first;
-    if (tail.count > 0)
-      last.resize(
-          static_cast<std::size_t>(smaller(chunk, place.total - tail_offset) * terms.factors));
-    peers.pass_heads_back(owns_a_chunk, std::as_bytes(std::span(sent)),
-                          place.offset % chunk * term_bytes,
-                          std::as_writable_bytes(std::span(last)), tail.count * term_bytes);
-    return last;
-  }
-
-  /// A term's factors are adjacent, so that runs of terms can follow each other.
-  [[nodiscard]] std::vector<T> term_by_term(Range part) const {
-    std::vector<T> apart(static_cast<std::size_t>(part.count * terms.factors));
-    if (part.count > 0) call.engine.download_terms(terms, part, apart.data());
-    std::vector<T> together;
-    together.reserve(apart.size());
-    for (Index i = 0; i < part.count; ++i) {
-      for (int f = 0; f < terms.factors; ++f) together.push_back(apart.data()[f * part.count + i]);
-    }
+  static std::vector<T> download(Engine<T>& engine, const Terms<T>& terms, Range range) {
+    if (range.count == 0) return {};
+    const Index size = range.count * terms.factors;
+    const Arena::Scope scope(engine.arena());
+    T* const apart = engine.arena().template take<T>(2 * size);
+    engine.copy_terms(terms, range, apart, apart + size - range.count);
+    engine.copy({apart, range.count, terms.factors, 1, range.count},
+                {apart + size, range.count, terms.factors, terms.factors, 1});
+    std::vector<T> together(static_cast<std::size_t>(size));
+    engine.download(apart + size, together.data(), size);
     return together;
   }
+
+  Mode mode_;
+  int factors_;
+  Placement place_;
+  Forest<Node<T>> forest_;
+  std::vector<T> head_;
+  std::vector<T> tail_;
 };
+
+template <Real T>
+void sum_in_order(const Driver<T>& call, const Peers& peers, const Agreement& agreement,
+                  Placement place, std::span<const Sum<T>> sums, std::span<T> results) {
+  if (peers.size() == 1) {
+    peers.agree(agreement);
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      const Index count = sums[i].range.count;
+      results[i] = Piece<T>(call.engine, call.mode, sums[i], {0, count, count}).value();
+    }
+    return;
+  }
+  Message message;
+  for (const Sum<T>& sum : agreement.complaint.empty() ? sums : sums.first(0))
+    Piece<T>(call.engine, call.mode, sum, place).write(message);
+  peers.exchange(agreement, message, [&](Message& left, Message& right) {
+    MessageReader readers[] = {MessageReader(left), MessageReader(right)};
+    Message joined;
+    joined.reserve(left.size() + right.size());
+    for (const Sum<T>& sum : sums) {
+      Piece<T> first(call.mode, sum.terms.factors, readers[0]);
+      Piece<T> next(call.mode, sum.terms.factors, readers[1]);
+      first.join(next);
+      first.write(joined);
+    }
+    left.swap(joined);
+  });
+  MessageReader reader(message);
+  for (std::size_t i = 0; i < sums.size(); ++i)
+    results[i] = Piece<T>(call.mode, sums[i].terms.factors, reader).value();
+}
+
+template <Real T>
+void sum_naively(Engine<T>& engine, const Peers& peers, const Agreement& agreement,
+                 std::span<const Sum<T>> sums, std::span<T> results) {
+  for (std::size_t i = 0; i < sums.size() && agreement.complaint.empty(); ++i)
+    results[i] = engine.sum_naively(sums[i].terms, sums[i].range);
+  if (peers.size() == 1) return peers.agree(agreement);
+  Message message;
+  append(message, results.data(), results.size_bytes());
+  peers.exchange(agreement, message, [&](Message& left, Message& right) {
+    for (std::size_t i = 0; i < sums.size(); ++i)
+      reinterpret_cast<T*>(left.data())[i] += reinterpret_cast<T*>(right.data())[i];
+  });
+  MessageReader(message).read(results.data(), results.size_bytes());
+}
+
+/// The root of a mode's sum of squares, or NaN where underflow may have spoilt that sum.
+template <Real T>
+T root_if_safe(T squares) {
+  using Format = std::numeric_limits<T>;
+  constexpr T least = Format::min() / (Format::epsilon() * Format::epsilon());
+  return squares >= least ? detail::sqrt(squares) : not_a_number<T>;
+}
+
+/// `agreement` has room for what this adds to it.
+template <Real T>
+void reduce_all(const Driver<T>& call, const Peers& peers, const Placement* partition,
+                Agreement& agreement, std::span<const Sum<T>> sums, std::span<T> results) {
+  const bool is_ordered = call.mode != Mode::exact && call.mode != Mode::naive;
+  const Index count = sums.empty() ? 0 : sums[0].range.count;
+  std::uint64_t kinds = sums.size();
+  for (const Sum<T>& sum : sums) {
+    kinds = kinds * 5 + static_cast<std::uint64_t>(sum.terms.factors + (sum.takes_root ? 2 : 0));
+    if (!agreement.complaint.empty()) continue;
+    if (sum.range.count < 0) agreement.complaint = "n is negative";
+    if (partition != nullptr && sum.range.count != partition->count) {
+      agreement.complaint = "there are " + std::to_string(sum.range.count) +
+                            " terms, and the partition has " + std::to_string(partition->count);
+    } else if (is_ordered && peers.size() > 1 && sum.range.count != count) {
+      agreement.complaint = "in this mode, sums that go together must have as many terms";
+    }
+  }
+  agreement.shared[0] = static_cast<Index>(kinds);
+  agreement.shared[1] = (static_cast<Index>(call.mode) * 16 + Index{sizeof(T)}) * 2 +
+                        (is_ordered && partition == nullptr ? 1 : 0);
+  if (call.mode == Mode::exact) return sum_exactly(call.engine, peers, agreement, sums, results);
+  if (is_ordered) {
+    const Placement place = partition != nullptr ? *partition : peers.place(agreement, count);
+    sum_in_order(call, peers, agreement, place, sums, results);
+  } else {
+    sum_naively(call.engine, peers, agreement, sums, results);
+  }
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    if (sums[i].takes_root)
+      results[i] = is_ordered ? root_if_safe(results[i]) : detail::sqrt(results[i]);
+  }
+  if (is_ordered) repair_sums(call.engine, peers, sums, results);
+}
 
 }  // namespace
 
 template <Real T>
-T Driver<T>::reduce(const Peers& peers, const Terms<T>& terms, Index count,
-                    const std::string& complaint) const {
-  const Placement place = peers.place(count);
-  const bool is_ragged = count > 0 && place.offset % order::reduce_chunk<T> != 0;
-  const bool is_unusual = peers.any(is_ragged || count < 0 || !complaint.empty());
-  if (is_unusual) peers.refuse_together(function, count < 0 ? "n is negative" : complaint);
-  return in_default_environment([&] {
-    return Piece<T>{*this, peers, terms, {0, count}, place, !is_unusual}.sum();
-  });
+void Driver<T>::reduce(const Group& group, std::span<const Sum<T>> sums, std::span<T> results,
+                       const std::string& complaint) const {
+  Agreement agreement{function, complaint, {}, "the mode, or the number or kinds of sums"};
+  in_default_environment(
+      [&] { reduce_all(*this, group.peers, group.partition, agreement, sums, results); });
 }
 
 template <Real T>
@@ -121,28 +208,28 @@ MidpointRule<T> Driver<T>::midpoint_rule(T from, T to, Index points) {
 template <Real T>
 T Driver<T>::integrate(const Peers& peers, const MidpointRule<T>& rule,
                        const Terms<T>& terms) const {
-  const std::array<Index, 4> shared{rule.points, bit_cast<Bits<T>>(rule.from),
-                                    bit_cast<Bits<T>>(rule.length), static_cast<Index>(mode)};
-  peers.refuse_together(function, rule.points < 1 ? "n must be at least 1" : "", shared,
-                        "the interval, n or the mode");
-  const Range mine =
-      Range{0, rule.points}.share(peers.rank(), peers.size(), order::reduce_chunk<T>);
+  Agreement agreement{
+      function,
+      rule.points < 1 ? "n must be at least 1" : "",
+      {0, 0, rule.points, bit_cast<Bits<T>>(rule.from), bit_cast<Bits<T>>(rule.length)},
+      "the interval, n or the mode"};
+  const Sum<T> mine{terms, Range{0, larger<Index>(rule.points, 0)}.share(peers.rank(), peers.size(),
+                                                                         order::reduce_chunk<T>)};
+  const Placement place{mine.range.first, mine.range.count, rule.points};
   return in_default_environment([&] {
-    const T sum = Piece<T>{*this, peers, terms, mine, {mine.first, rule.points}, true}.sum();
+    T sum = 0;
+    reduce_all<T>(*this, peers, &place, agreement, {&mine, 1}, {&sum, 1});
     const T integral = multiply(sum, rule.length) / static_cast<T>(rule.points);
     return has_same_bits_everywhere(mode) ? canonical(integral) : integral;
   });
 }
 
-template float Driver<float>::reduce(const Peers&, const Terms<float>&, Index,
-                                     const std::string&) const;
-template MidpointRule<float> Driver<float>::midpoint_rule(float, float, Index);
-template float Driver<float>::integrate(const Peers&, const MidpointRule<float>&,
-                                        const Terms<float>&) const;
-template double Driver<double>::reduce(const Peers&, const Terms<double>&, Index,
-                                       const std::string&) const;
-template MidpointRule<double> Driver<double>::midpoint_rule(double, double, Index);
-template double Driver<double>::integrate(const Peers&, const MidpointRule<double>&,
-                                          const Terms<double>&) const;
+#define SAMESUM_INSTANTIATE(T)                                                         \
+  template void Driver<T>::reduce(const Group&, std::span<const Sum<T>>, std::span<T>, \
+                                  const std::string&) const;                           \
+  template MidpointRule<T> Driver<T>::midpoint_rule(T, T, Index);                      \
+  template T Driver<T>::integrate(const Peers&, const MidpointRule<T>&, const Terms<T>&) const;
+SAMESUM_INSTANTIATE(float)
+SAMESUM_INSTANTIATE(double)
 
 }  // namespace samesum::detail

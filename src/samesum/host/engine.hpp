@@ -29,7 +29,13 @@ class HostEngine final : public Engine<Value> {
   T sum_naively(const Terms<T>& terms, Range range) override;
   void add_exactly(const Terms<T>& terms, Range range,
                    accumulators::LongAccumulator& total) override;
-  void download_terms(const Terms<T>& terms, Range range, T* to_host) override;
+  void add_lines_exactly(const Terms<T>& terms, Index lines, Index length, TotalOf total) override;
+  void copy_terms(const Terms<T>& terms, Range range, T* a, T* b) override;
+  [[nodiscard]] Index terms_worth_staging() const override;
+
+  // self_checking.cpp
+  SelfCheckingOf<T> sum_self_checking(const Terms<T>& terms, Range range) override;
+  Cells check_cells(Panels<T>& panels, Cells cells, const Output<T>& out) override;
 
   // matvec.cpp
   Index share_matvecs(const MatrixProduct<T>& batch, TakeItems take) override;

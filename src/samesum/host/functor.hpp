@@ -51,9 +51,12 @@ SAMESUM_HOST_INLINE void write_terms(const Functor& functor, Range range, T* __r
   constexpr int run = 64;
   Index i = 0;
   for (; i + run <= range.count; i += run) {
-    for (int j = 0; j < run; ++j) store_term(functor(range.first + i + j), a + i + j, b + i + j);
+    for (int j = 0; j < run; ++j)
+      store_term(functor(range.first + i + j), a + i + j,
+                 (factors_of<Functor> == 2 ? b : a) + i + j);
   }
-  for (; i < range.count; ++i) store_term(functor(range.first + i), a + i, b + i);
+  for (; i < range.count; ++i)
+    store_term(functor(range.first + i), a + i, (factors_of<Functor> == 2 ? b : a) + i);
 }
 
 template <class F, Real T>

@@ -1,6 +1,7 @@
 // Matvec on a CPU.
 
 #include <atomic>
+#include <optional>
 #include <vector>
 
 #include "samesum/core/node.hpp"
@@ -33,32 +34,28 @@ class RowTiles {
     packs_each_ =
         (1 + kernel_.spare_arrays) * ceil_div(smaller(a.rows, kernel_.tile_rows), rows_per_pack);
     sums_ = arena.take<Packed<Acc>>(workers.size() * packs_each_);
-    needs_copy_ = along_rows && x.row_stride != 1;
-    x_copy_ = arena.take<T>(needs_copy_ ? x.size() : 0);
+    copied_ = x.row_stride == 0 ? smaller<Index>(x.rows, order::matvec_chunk<T>) : x.rows;
+    if (!along_rows || x.row_stride == 1) copied_ = 0;
+    x_copy_ = arena.take<T>(copied_ * (x.batch_stride == 0 ? 1 : x.batch));
   }
 
   void prepare() {
-    if (!needs_copy_) return;
-    for (Index item = 0; item < x_.batch; ++item) {
-      for (Index j = 0; j < x_.rows; ++j) x_copy_[item * x_.rows + j] = x_[item](j, 0);
+    if (copied_ == 0) return;
+    const Index item_stride = x_.batch_stride == 0 ? 0 : copied_;
+    for (Index item = 0; item < (item_stride == 0 ? 1 : x_.batch); ++item) {
+      for (Index j = 0; j < copied_; ++j) x_copy_[item * copied_ + j] = x_[item](j, 0);
     }
-    x_ = {x_copy_, x_.rows, 1, 1, 1, x_.batch, x_.rows};
+    x_ = {x_copy_, x_.rows, 1, x_.row_stride == 0 ? 0 : 1, 1, x_.batch, item_stride};
   }
 
   [[nodiscard]] Index tile_rows() const { return kernel_.tile_rows; }
 
-  /// Calls use(item, rows, sums) for each tile of the rows, with their sums over the columns.
-  template <class Use>
-  void sum(int worker, Range rows, Range columns, const Use& use) const {
+  /// The sums of up to `tile_rows` rows over the columns, which last until the worker's next call.
+  SAMESUM_HOST_INLINE const Packed<Acc>* sum(int worker, Index item, Range rows,
+                                             Range columns) const {
     Packed<Acc>* const sums = sums_ + worker * packs_each_;
-    const Matrices<const T> x = x_.with_rows(columns);
-    for (Index item = 0; item < x.batch; ++item) {
-      for (Index done = 0; done < rows.count; done += kernel_.tile_rows) {
-        const Range tile = rows.slice(done, kernel_.tile_rows);
-        kernel_.sum(a_[item].block(tile, columns), x[item], sums);
-        use(item, tile, sums);
-      }
-    }
+    kernel_.sum(a_[item].block(rows, columns), x_[item].with_rows(columns), sums);
+    return sums;
   }
 
  private:
@@ -105,7 +102,7 @@ class RowTiles {
   Kernel kernel_;
   Index packs_each_;
   Packed<Acc>* sums_;
-  bool needs_copy_;
+  Index copied_;  // values of each x
   T* x_copy_;
 };
 
@@ -127,13 +124,15 @@ class SplitRows {
     workers_.run("samesum::matvec", [&](int worker) {
       const Range mine = Range{0, nodes_}.share(worker, workers_.size());
       for (Index node = mine.first; node < mine.end(); ++node) {
-        tiles_.sum(worker, {0, rows_}, {node * node_columns_, node_columns_},
-                   [&](Index /*item*/, Range rows, const Packed<Acc>* sums) {
-                     for (int i = 0; i < rows.count; ++i) {
-                       partial_[(rows.first + i) * nodes_ + node] =
-                           lane_of(sums[i / tiles_.rows_per_pack], i % tiles_.rows_per_pack);
-                     }
-                   });
+        for (Index row = 0; row < rows_; row += tiles_.tile_rows()) {
+          const Range rows = Range{0, rows_}.slice(row, tiles_.tile_rows());
+          const Packed<Acc>* const sums =
+              tiles_.sum(worker, 0, rows, {node * node_columns_, node_columns_});
+          for (int i = 0; i < rows.count; ++i) {
+            partial_[(row + i) * nodes_ + node] =
+                lane_of(sums[i / tiles_.rows_per_pack], i % tiles_.rows_per_pack);
+          }
+        }
       }
     });
     for (Index row = 0; row < rows_; ++row) {
@@ -178,6 +177,47 @@ MatrixProduct<T> tile_as_row(const MatrixProduct<T>& items, Index item, Range ro
   return items.items({item, 1}).with_rows(rows).transposed();
 }
 
+/// Writes a tile's sums, and lists those that it cannot accept.
+template <Real T, class Acc>
+SAMESUM_HOST_INLINE void write_tile(const MatrixProduct<T>& items, Index item, Range rows,
+                                    const Acc* sums, std::vector<Cell>& deferred) {
+  const Matrices<T>& y = items.out.c;
+  if (y.row_stride == 1 && try_write(items.out, &y[item](rows.first, 0), rows.count, sums)) return;
+  const Output<T> out = tile_as_row(items, item, rows).out;
+  for (Index i = 0; i < rows.count; i += width<Word<Acc>>)
+    write_or_defer(out, 0, i, rounded<T>(*sums++), deferred);
+}
+
+/// One worker's rows of every item. Where a certificate leaves many short rows undecided, the next
+/// tiles go to `checking` instead. Returns the sum of what repair(tile, cells) returns.
+template <Real T, class Tiles, class Checking, class Repair>
+Index multiply_my_rows(const MatrixProduct<T>& items, int worker, Range mine, const Tiles& tiles,
+                       const Checking* checking, const Repair& repair) {
+  const Range columns{0, items.a.columns};
+  std::vector<Cell> deferred;
+  int without_certificate = 0;
+  Index fallbacks = 0;
+  for (Index item = 0; item < items.a.batch; ++item) {
+    for (Index done = 0; done < mine.count; done += tiles.tile_rows()) {
+      const Range rows = mine.slice(done, tiles.tile_rows());
+      if (without_certificate > 0) {
+        --without_certificate;
+        write_tile(items, item, rows, checking->sum(worker, item, rows, columns), deferred);
+      } else {
+        write_tile(items, item, rows, tiles.sum(worker, item, rows, columns), deferred);
+      }
+      if (deferred.empty()) continue;
+      const Index left =
+          repair(tile_as_row(items, item, rows), Cells{deferred.data(), std::ssize(deferred)});
+      if (checking != nullptr && 32 * (std::ssize(deferred) - left) >= rows.count)
+        without_certificate = tuning::tiles_without_certificate;
+      fallbacks += left;
+      deferred.clear();
+    }
+  }
+  return fallbacks;
+}
+
 }  // namespace
 
 Index HostEngine::share_matvecs(const MatrixProduct<T>& batch, TakeItems take) {
@@ -197,11 +237,15 @@ Index HostEngine::multiply_rows(Mode mode, const MatrixProduct<T>& items, Repair
   Workspace* const own = workspace().for_workers(workers_.size());
   const auto repair_on = [&](int worker, const MatrixProduct<T>& tile, Cells cells) {
     HostEngine one(Workers(), own + worker);
-    repair(one, tile, cells);
+    return repair(one, tile, cells);
   };
   std::atomic<Index> fallbacks = 0;
   with_accumulator<T>(mode, [&]<class Acc>(Acc) {
     RowTiles<Acc, T> tiles(workers_, arena(), items.a, items.b);
+    std::optional<RowTiles<SelfCheckingOf<T>, T>> checking;
+    if (Acc::traits.is_certified && items.a.columns <= tuning::few_terms &&
+        (items.a.batch > 1 || items.a.rows > tiles.tile_rows()))
+      checking.emplace(workers_, arena(), items.a, items.b);
     if (workspace().is_measuring()) {
       const MatrixProduct<T> tile = tile_as_row(items, 0, {0, tiles.tile_rows()});
       for (int worker = 0; worker < workers_.size() && items.out.is_reproducible; ++worker)
@@ -209,23 +253,14 @@ Index HostEngine::multiply_rows(Mode mode, const MatrixProduct<T>& items, Repair
       return;
     }
     tiles.prepare();
+    if (checking) checking->prepare();
     workers_.run("samesum::matvec", [&](int worker) {
-      const Matrices<T>& y = items.out.c;
-      const Range mine = Range{0, y.rows}.share(worker, workers_.size(), order::matvec_lanes<T>);
-      std::vector<Cell> deferred;
-      tiles.sum(worker, mine, {0, items.a.columns},
-                [&](Index item, Range rows, const Packed<Acc>* sums) {
-                  if (y.row_stride == 1 &&
-                      try_write(items.out, &y[item](rows.first, 0), rows.count, sums))
-                    return;
-                  const MatrixProduct<T> tile = tile_as_row(items, item, rows);
-                  for (Index i = 0; i < rows.count; i += tiles.rows_per_pack)
-                    write_or_defer(tile.out, 0, i, rounded<T>(*sums++), deferred);
-                  if (deferred.empty()) return;
-                  repair_on(worker, tile, {deferred.data(), std::ssize(deferred)});
-                  fallbacks += std::ssize(deferred);
-                  deferred.clear();
-                });
+      const Range mine =
+          Range{0, items.a.rows}.share(worker, workers_.size(), order::matvec_lanes<T>);
+      fallbacks += multiply_my_rows(items, worker, mine, tiles, checking ? &*checking : nullptr,
+                                    [&](const MatrixProduct<T>& tile, Cells cells) {
+                                      return repair_on(worker, tile, cells);
+                                    });
     });
   });
   return fallbacks;

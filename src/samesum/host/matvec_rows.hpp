@@ -1,5 +1,6 @@
 #pragma once
-// Matvec's inner loop for contiguous rows and a contiguous x. Packs run along each row, and hold
+// Matvec's inner loop for contiguous rows. x is contiguous too, or has a stride of 0 and holds a
+// chunk of its one value. Packs run along each row, and hold
 // its lanes.
 
 #include <algorithm>
@@ -21,7 +22,7 @@ class AlongRows {
   /// Leaves row i's sum in lane i % width of pack i / width.
   static void sum(const Matrices<const T> a, const Matrices<const T> x, Packed<Acc>* sums) {
     const Index done = a.columns <= chunk ? sum_short_rows(a, x.data, sums) : 0;
-    sum_rows<fitting>(a.with_rows({done, a.rows}), x.data, sums + done / width<V>);
+    sum_rows<fitting>(a.with_rows({done, a.rows}), x, sums + done / width<V>);
   }
 
   /// The same, for a matrix that comes from main memory.
@@ -32,13 +33,13 @@ class AlongRows {
     const Index band = row_bytes >= tuning::matvec_long_line ? a.rows / width<V> : 0;
     for (Index i = 0; i < band; ++i) {
       Packed<Acc> totals;
-      sum_rows<streams>({&a(i, 0), width<V>, a.columns, band * a.row_stride, 1}, x.data, &totals);
+      sum_rows<streams>({&a(i, 0), width<V>, a.columns, band * a.row_stride, 1}, x, &totals);
       for (int l = 0; l < width<V>; ++l) {
         const Index row = i + l * band;
         set_lane(sums[row / width<V>], static_cast<int>(row % width<V>), lane_of(totals, l));
       }
     }
-    sum_rows<streams>(a.with_rows({band * width<V>, a.rows}), x.data, sums + band);
+    sum_rows<streams>(a.with_rows({band * width<V>, a.rows}), x, sums + band);
   }
 
  private:
@@ -56,7 +57,8 @@ class AlongRows {
   using Patch = Packed<Acc>[width<V>];
 
   template <int Together>
-  SAMESUM_NOINLINE static void sum_rows(const Matrices<const T> a, const T* x, Packed<Acc>* sums) {
+  SAMESUM_NOINLINE static void sum_rows(const Matrices<const T> a, const Matrices<const T> x,
+                                        Packed<Acc>* sums) {
     const Index chunks = ceil_div(a.columns, chunk);
     for (Index row = 0; row < a.rows; row += width<V>, ++sums) {
       Packed<Acc> kept[highest_level];
@@ -64,7 +66,7 @@ class AlongRows {
         const Range pass = Range{0, chunks}.slice(first, chunks_per_pass);
         Patch patches[chunks_per_pass];
         sum_patches<Together>(a.block({row, width<V>}, {first * chunk, pass.count * chunk}),
-                              x + first * chunk, patches);
+                              &x(first * chunk, 0), x.row_stride, patches);
         for (Index c = first; c < pass.end(); ++c) {
           Packed<Acc> node = fold_packs<width<V>>(patches[c - first]);
           const bool is_last = c == chunks - 1;
@@ -93,13 +95,13 @@ class AlongRows {
   /// Fills a patch for each chunk of up to a pack of rows.
   template <int Together>
   SAMESUM_HOST_INLINE static void sum_patches(const Matrices<const T>& a, const T* x,
-                                              Patch* patches) {
+                                              Index x_stride, Patch* patches) {
     Index row = 0;
     const auto take = [&]<int Rows>(std::integral_constant<int, Rows>) SAMESUM_INLINE_LAMBDA {
       for (; row + Rows <= a.rows; row += Rows) {
         for (Index j = 0; j < a.columns; j += chunk) {
-          sum_chunk<Rows>(&a(row, j), a.row_stride, x + j, smaller<Index>(a.columns - j, chunk),
-                          patches[j / chunk] + row);
+          sum_chunk<Rows>(&a(row, j), a.row_stride, x + j * x_stride,
+                          smaller<Index>(a.columns - j, chunk), patches[j / chunk] + row);
         }
       }
     };

@@ -1,35 +1,12 @@
 // Reductions on a CPU.
 
-#include <vector>
-
 #include "samesum/core/node.hpp"
 #include "samesum/host/chunks.hpp"
 #include "samesum/host/engine.hpp"
 #include "samesum/host/extraction.hpp"
+#include "samesum/host/shares.hpp"
 
 namespace samesum::detail::inline SAMESUM_TARGET {
-namespace {
-
-/// Gives each worker a run of whole chunks. The first adds to `total`, and the others to results of
-/// their own, which are then joined to it from left to right.
-template <class Result, class Work, class Join>
-void reduce_shares(const Workers& all, const char* label, const Terms<Value>& terms, Range range,
-                   Result& total, const Work& work, const Join& join) {
-  const Index term_bytes = terms.factors * Index{sizeof(Value)};
-  const Workers workers =
-      all.for_work(range.count, terms.is_contiguous() ? tuning::bytes_per_worker / term_bytes
-                                                      : tuning::terms_per_worker);
-  std::vector<Result> others(static_cast<std::size_t>(workers.size() - 1));
-  workers.run(label, [&](int worker) {
-    const Range share = range.share(worker, workers.size(), order::reduce_chunk<Value>);
-    with_factors(terms, [&](auto factors) {
-      work(factors, share, worker == 0 ? total : others[static_cast<std::size_t>(worker - 1)]);
-    });
-  });
-  for (const Result& other : others) join(total, other);
-}
-
-}  // namespace
 
 void HostEngine::sum_chunks(Mode mode, const Terms<T>& terms, Range range, bool /*ends_the_sum*/,
                             Forest<Node<T>>& forest) {
@@ -81,8 +58,30 @@ void HostEngine::add_exactly(const Terms<T>& terms, Range range,
       [](LongAccumulator& left, const LongAccumulator& right) { left.merge(right); });
 }
 
-void HostEngine::download_terms(const Terms<T>& terms, Range range, T* to_host) {
-  copy_terms(terms, range, to_host, to_host + (terms.factors - 1) * range.count);
+void HostEngine::add_lines_exactly(const Terms<T>& terms, Index lines, Index length,
+                                   TotalOf total) {
+  constexpr Index terms_per_line = 64;  // the cost of starting one
+  const Workers workers =
+      workers_.for_work(lines * (length + terms_per_line), tuning::terms_per_worker);
+  const Index apart = lines - lines % workers.size();
+  workers.run("samesum::add_lines", [&](int worker) {
+    HostEngine one(Workers(), nullptr);
+    const Range mine = Range{0, apart}.share(worker, workers.size());
+    for (Index i = mine.first; i < mine.end(); ++i)
+      one.add_exactly(terms, {i * length, length}, total(i));
+  });
+  for (Index i = apart; i < lines; ++i) add_exactly(terms, {i * length, length}, total(i));
 }
+
+void HostEngine::copy_terms(const Terms<T>& terms, Range range, T* a, T* b) {
+  const Workers workers = workers_.for_work(range.count, tuning::terms_per_worker);
+  workers.run("samesum::copy_terms", [&](int worker) {
+    const Range mine = range.share(worker, workers.size());
+    const Index at = mine.first - range.first;
+    write_terms_to(terms, mine, a + at, terms.factors == 2 ? b + at : nullptr);
+  });
+}
+
+Index HostEngine::terms_worth_staging() const { return tuning::terms_per_worker * workers_.size(); }
 
 }  // namespace samesum::detail::inline SAMESUM_TARGET

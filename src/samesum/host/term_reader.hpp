@@ -6,10 +6,14 @@
 
 namespace samesum::detail::inline SAMESUM_TARGET {
 
+void copy_field_terms(const FieldTerms<SAMESUM_REAL>& field, Range range, SAMESUM_REAL* a,
+                      SAMESUM_REAL* b);
+
 /// Writes terms of any origin to an array for each factor.
 template <Real T>
-void copy_terms(const Terms<T>& terms, Range range, T* a, T* b) {
+void write_terms_to(const Terms<T>& terms, Range range, T* a, T* b) {
   if (terms.computed != nullptr) return terms.computed->evaluate(range, a, b);
+  if (terms.field != nullptr) return copy_field_terms(*terms.field, range, a, b);
   for (int f = 0; f < terms.factors; ++f) {
     const Index stride = terms.stride[f];
     const T* const from = terms.data[f] + range.first * stride;
@@ -34,14 +38,14 @@ class TermReader {
       for (int f = 0; f < Factors; ++f) start.factor[f] = terms_.data[f];
       return start.from(range.first);
     }
-    copy_terms(terms_, range, stage_.factor[0], stage_.factor[Factors - 1]);
+    write_terms_to(terms_, range, stage_.factor[0], stage_.factor[Factors - 1]);
     return stage_.arrays();
   }
 
   /// Followed by zeros, up to `padded` terms in all.
   Arrays<T, Factors> read_padded(Range range, Index padded) {
     if (padded == range.count) return read(range);
-    copy_terms(terms_, range, stage_.factor[0], stage_.factor[Factors - 1]);
+    write_terms_to(terms_, range, stage_.factor[0], stage_.factor[Factors - 1]);
     for (T* factor : stage_.factor) std::fill(factor + range.count, factor + padded, T{0});
     return stage_.arrays();
   }

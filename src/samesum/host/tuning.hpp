@@ -43,6 +43,15 @@ inline constexpr int prefetch_distance = 256;
 /// Cache lines that a certified sum takes from its streams at a turn.
 inline constexpr int streamed_lines = 2;
 
+/// Up to so many terms, ties are common, and several sums side by side are quicker than one alone.
+inline constexpr int few_terms = 64;
+
+/// A long self-checking sum looks at its residue after so many terms.
+inline constexpr int self_checked_run = 256;
+
+/// After a tile of short rows with many ties, so many tiles go without trying a certificate.
+inline constexpr int tiles_without_certificate = 31;
+
 /// Terms that the exact fallback extracts at a time. They and their remainders stay in L1.
 inline constexpr int extraction_block = 1024;
 

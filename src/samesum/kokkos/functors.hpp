@@ -35,10 +35,10 @@ auto with_functor(const char* function, const Space& space, const Functor& funct
 }
 
 template <class Space, class Functor, SumMode M>
-auto reduce_functor(const char* function, const Peers& peers, const Space& space, Index n,
+auto reduce_functor(const char* function, const Group& group, const Space& space, Index n,
                     const Functor& functor, M mode) {
   return with_functor(function, space, functor, mode, [&](const auto& driver, const auto& terms) {
-    return driver.reduce(peers, terms, n);
+    return driver.reduce(group, {terms, {0, n}});
   });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 // From Views to the plain pointers and strides that the driver takes.
 
+#include <array>
+
 #include "samesum/kokkos/spaces.hpp"
 
 namespace samesum::detail {
@@ -13,6 +15,30 @@ concept IsView = Kokkos::is_view<View>::value;
 
 inline namespace SAMESUM_TARGET {
 
+template <class Space, class Memory>
+constexpr void require_reach() {
+  static_assert(
+      Kokkos::SpaceAccessibility<typename SpaceTraits<Space>::Execution, Memory>::accessible,
+      "the execution space must be able to reach every view");
+}
+
+template <class View>
+class StridesOf {
+ public:
+  explicit StridesOf(const View& view) {
+    for (unsigned axis = 0; axis != extents_.size(); ++axis) {
+      extents_[axis] = static_cast<Index>(view.extent(axis));
+      strides_[axis] = static_cast<Index>(view.stride(axis));
+    }
+  }
+
+  operator Strides() const { return {extents_, strides_}; }  // NOLINT(google-explicit-constructor)
+
+ private:
+  std::array<Index, rank_of<View>> extents_{};
+  std::array<Index, rank_of<View>> strides_{};
+};
+
 /// A view of `Rank` axes, or of those behind a leading batch axis, as matrices of T.
 template <class T, int Rank, class Space, class View>
 Matrices<T> as_matrices(const View& view) {
@@ -21,9 +47,7 @@ Matrices<T> as_matrices(const View& view) {
                 "all views must have the same precision");
   static_assert(std::is_const_v<T> || !std::is_const_v<typename View::value_type>,
                 "the output must be writable");
-  static_assert(Kokkos::SpaceAccessibility<typename SpaceTraits<Space>::Execution,
-                                           typename View::memory_space>::accessible,
-                "the execution space must be able to reach every view");
+  require_reach<Space, typename View::memory_space>();
   constexpr int lead = rank_of<View> - Rank;
   static_assert(lead == 0 || lead == 1, "a view has the wrong rank for this operation");
   const auto extent = [&](unsigned axis) { return static_cast<Index>(view.extent(axis)); };

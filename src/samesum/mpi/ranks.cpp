@@ -1,8 +1,8 @@
 #include "samesum/mpi/ranks.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
-#include <vector>
 
 namespace samesum {
 
@@ -94,103 +94,77 @@ void Ranks::reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) con
   });
 }
 
-// One reduction finds the first rank that complains, and the least and most of each shared value.
-void Ranks::refuse_together(const char* function, const std::string& complaint,
-                            std::span<const Index> shared, const char* differing) const {
-  std::vector<Index> least{complaint.empty() ? size() : rank()};
-  for (const Index value : shared) least.insert(least.end(), {value, ~value});
-  reduce(std::span(least), MPI_INT64_T, MPI_MIN);
-  if (const auto first = static_cast<int>(least[0]); first < size()) {
-    char text[512] = {};
-    complaint.copy(text, sizeof(text) - 1);
-    check_mpi(MPI_Bcast(text, sizeof(text), MPI_CHAR, first, comm_));
-    Peers::refuse_together(function, text + (" (on rank " + std::to_string(first) + ")"));
-  }
-  for (std::size_t i = 1; i < least.size(); i += 2) {
-    if (least[i] != ~least[i + 1])
-      Peers::refuse_together(function, std::string("the ranks differ in ") + differing);
-  }
-}
-
 bool Ranks::any(bool yes) const {
   int flag = yes ? 1 : 0;
   reduce(std::span(&flag, 1), MPI_INT, MPI_MAX);
   return flag != 0;
 }
 
-Placement Ranks::place(Index count) const {
-  Placement place{count, count};
-  if (size() > 1) {
-    communicate(sizeof(count),
-                [&] { return MPI_Scan(&count, &place.offset, 1, MPI_INT64_T, MPI_SUM, comm_); });
-  }
-  add(std::span(&place.total, 1));
-  place.offset -= count;
-  return place;
+Index Ranks::sum_before(Index count) const {
+  Index through = 0;
+  communicate(sizeof(count),
+              [&] { return MPI_Scan(&count, &through, 1, MPI_INT64_T, MPI_SUM, comm_); });
+  return through - count;
 }
 
 void Ranks::add(std::span<std::int64_t> values) const { reduce(values, MPI_INT64_T, MPI_SUM); }
 void Ranks::add(std::span<float> values) const { reduce(values, MPI_FLOAT, MPI_SUM); }
 void Ranks::add(std::span<double> values) const { reduce(values, MPI_DOUBLE, MPI_SUM); }
 
-// MPI gives an operation no context, but calls it on the thread that waits.
-void Ranks::join_in_order(void* objects, Index count, std::size_t size, Join join) const {
-  if (this->size() == 1) return;
-  thread_local Join current_join;
-  thread_local std::size_t current_size;
-  current_join = join;
-  current_size = size;
-  // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
-  const auto join_all = [](void* left, void* right, int* length, MPI_Datatype* /*type*/) {
-    for (std::size_t i = 0; i < static_cast<std::size_t>(*length); ++i) {
-      current_join(static_cast<std::byte*>(left) + i * current_size,
-                   static_cast<std::byte*>(right) + i * current_size);
-    }
+// This is recursive doubling, as MPI_Allreduce does it for short messages. That call will not
+// serve: its messages must have one size, and MPI may group the joins differently for different
+// ranks.
+void Ranks::join_all(Message& message, Join join) const {
+  MPI_Comm comm = private_copy(comm_);
+  // The first ranks pair up, to leave a power of two. The even one of a pair only waits.
+  const int active = static_cast<int>(std::bit_floor(static_cast<unsigned>(size())));
+  const int pairs = size() - active;
+  const bool is_paired = rank() < 2 * pairs;
+  const int place = is_paired ? rank() / 2 : rank() - pairs;
+  Message theirs;
+  theirs.reserve(message.capacity());
+  const auto trade = [&](int to, int from) {
+    MPI_Request sending = MPI_REQUEST_NULL;
+    check_mpi(MPI_Isend(message.data(), static_cast<int>(message.size()), MPI_BYTE, to, 0, comm,
+                        &sending));
+    MPI_Message arrived = MPI_MESSAGE_NULL;
+    MPI_Status status;
+    int bytes = 0;
+    check_mpi(MPI_Mprobe(from, 0, comm, &arrived, &status));
+    check_mpi(MPI_Get_count(&status, MPI_BYTE, &bytes));
+    theirs.resize(static_cast<std::size_t>(bytes));
+    check_mpi(MPI_Mrecv(theirs.data(), bytes, MPI_BYTE, &arrived, MPI_STATUS_IGNORE));
+    check_mpi(MPI_Wait(&sending, MPI_STATUS_IGNORE));
   };
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Op operation = MPI_OP_NULL;
-  check_mpi(MPI_Type_contiguous(static_cast<int>(size), MPI_BYTE, &type));
-  check_mpi(MPI_Type_commit(&type));
-  check_mpi(MPI_Op_create(join_all, /*commute=*/0, &operation));
-  communicate(static_cast<std::size_t>(count) * size, [&] {
-    return MPI_Allreduce(MPI_IN_PLACE, objects, static_cast<int>(count), type, operation, comm_);
+  const auto join_with = [&](int other) {
+    if (other < rank()) message.swap(theirs);
+    join(message, theirs);
+  };
+  communicate(message.size(), [&] {
+    if (is_paired && rank() % 2 == 0) {
+      trade(rank() + 1, rank() + 1);
+      message.swap(theirs);
+      return MPI_SUCCESS;
+    }
+    if (is_paired) {
+      trade(MPI_PROC_NULL, rank() - 1);
+      join_with(rank() - 1);
+    }
+    for (int distance = 1; distance < active; distance *= 2) {
+      const int other = place ^ distance;
+      const int partner = other < pairs ? 2 * other + 1 : other + pairs;
+      trade(partner, partner);
+      join_with(partner);
+    }
+    if (is_paired) trade(rank() - 1, MPI_PROC_NULL);
+    return MPI_SUCCESS;
   });
-  MPI_Op_free(&operation);
-  MPI_Type_free(&type);
 }
 
 void Ranks::broadcast(std::span<std::byte> bytes, int root) const {
   for_each_message(bytes, [&](std::byte* first, int count) {
     return MPI_Bcast(first, count, MPI_BYTE, root, comm_);
   });
-}
-
-// A message's tag is its place in the chunk, in words of 4 bytes. MPI guarantees tags up to 32767.
-void Ranks::pass_heads_back(bool owns_a_chunk, std::span<const std::byte> head, Index head_place,
-                            std::span<std::byte> last_chunk, Index held) const {
-  MPI_Comm comm = private_copy(comm_);
-  const int candidate = owns_a_chunk ? rank() : 0;
-  int owner = 0;
-  communicate(sizeof(int),
-              [&] { return MPI_Exscan(&candidate, &owner, 1, MPI_INT, MPI_MAX, comm); });
-  MPI_Request sending = MPI_REQUEST_NULL;
-  if (!head.empty()) {
-    communicate(head.size(), [&] {
-      return MPI_Isend(head.data(), static_cast<int>(head.size()), MPI_BYTE, owner,
-                       static_cast<int>(head_place / 4), comm, &sending);
-    });
-  }
-  while (held < std::ssize(last_chunk)) {
-    MPI_Status status;
-    communicate(0, [&] {
-      return MPI_Recv(last_chunk.data() + held, static_cast<int>(std::ssize(last_chunk) - held),
-                      MPI_BYTE, MPI_ANY_SOURCE, static_cast<int>(held / 4), comm, &status);
-    });
-    int bytes = 0;
-    MPI_Get_count(&status, MPI_BYTE, &bytes);
-    held += bytes;
-  }
-  communicate(0, [&] { return MPI_Wait(&sending, MPI_STATUS_IGNORE); });
 }
 
 }  // namespace detail

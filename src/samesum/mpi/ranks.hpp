@@ -28,19 +28,16 @@ class SAMESUM_EXPORT Ranks final : public Peers {
  public:
   explicit Ranks(MPI_Comm comm);
 
-  void refuse_together(const char* function, const std::string& complaint,
-                       std::span<const Index> shared, const char* differing) const override;
   [[nodiscard]] bool any(bool yes) const override;
-  [[nodiscard]] Placement place(Index count) const override;
   void add(std::span<std::int64_t> values) const override;
   void add(std::span<float> values) const override;
   void add(std::span<double> values) const override;
-  void join_in_order(void* objects, Index count, std::size_t size, Join join) const override;
   void broadcast(std::span<std::byte> bytes, int root) const override;
-  void pass_heads_back(bool owns_a_chunk, std::span<const std::byte> head, Index head_place,
-                       std::span<std::byte> last_chunk, Index held) const override;
 
  private:
+  void join_all(Message& message, Join join) const override;
+  [[nodiscard]] Index sum_before(Index count) const override;
+
   template <class T>
   void reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) const;
 

@@ -26,6 +26,8 @@ class Samesum(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cli11@2.1:")
     depends_on("fmt@9:")
     depends_on("hdf5@1.10.7: +mpi")
+    depends_on("libzip")
+    depends_on("liblzf")
     depends_on("matio@1.5.17: +hdf5 +zlib")
     depends_on("zlib-api")
     depends_on("mpi")

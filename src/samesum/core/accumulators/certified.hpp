@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "samesum/core/accumulators/double_word.hpp"
+#include "samesum/core/accumulators/self_checking.hpp"
 
 namespace samesum::accumulators {
 
@@ -31,12 +32,6 @@ struct Magnitude {
 
   SAMESUM_INLINE void add_first_product(V a, V b) { add_product(a, b); }
 };
-
-/// The rounding of everything between two ends, or NaN if they round apart.
-template <class V>
-SAMESUM_INLINE V if_equal(V lower, V upper) {
-  return lower == upper ? lower : detail::broadcast<V>(detail::not_a_number<detail::Scalar<V>>);
-}
 
 /// For doubles. `magnitude` bounds the approximation's error.
 template <class V>
@@ -68,11 +63,21 @@ struct Certified {
   SAMESUM_INLINE V& error_scale() { return magnitude.scaled; }
 
   [[nodiscard]] SAMESUM_INLINE V round() const {
+    const V reach = magnitude.scaled == 0 ? V{} : bound();
+    return if_equal(approximation.sum + (approximation.error - reach),
+                    approximation.sum + (approximation.error + reach));
+  }
+
+  /// In a form that can be merged with sums from elsewhere.
+  [[nodiscard]] SAMESUM_INLINE SelfChecking<V> with_bound() const {
+    return {approximation.sum, approximation.error, bound()};
+  }
+
+ private:
+  [[nodiscard]] SAMESUM_INLINE V bound() const {
     constexpr double scale = Magnitude<V>::scale;
-    const V allowed = magnitude.scaled == 0 ? V{} : magnitude.scaled + underflow_allowance * scale;
-    const V bound = detail::multiply(allowed, detail::broadcast<V>(0x1p-91 / scale));
-    return if_equal(approximation.sum + (approximation.error - bound),
-                    approximation.sum + (approximation.error + bound));
+    return detail::multiply(magnitude.scaled + underflow_allowance * scale,
+                            detail::broadcast<V>(0x1p-91 / scale));
   }
 };
 
@@ -100,15 +105,21 @@ struct CertifiedFloats {
 
   [[nodiscard]] SAMESUM_INLINE auto round() const {
     using Floats = detail::Like<float, V>;
-    using Unsigned = detail::Like<std::uint64_t, V>;
-    // Halving the bits halves the exponent, and gives the root or up to 7% more. This is 2^-49 of
-    // it.
-    constexpr std::uint64_t offset = std::uint64_t{1023 - 2 * 49} << 51;
-    const V bound = detail::bit_cast<V>(offset + (detail::bit_cast<Unsigned>(squares) >> 1));
-    return if_equal(detail::convert<Floats>(sum - bound), detail::convert<Floats>(sum + bound));
+    return if_equal(detail::convert<Floats>(sum - bound()), detail::convert<Floats>(sum + bound()));
+  }
+
+  [[nodiscard]] SAMESUM_INLINE SelfCheckingFloats<V> with_bound() const {
+    return {sum, squares == 0 ? V{} : bound()};
   }
 
  private:
+  /// Halving the bits halves the exponent, and gives the root or up to 7% more. This is 2^-49 of
+  /// it.
+  [[nodiscard]] SAMESUM_INLINE V bound() const {
+    constexpr std::uint64_t offset = std::uint64_t{1023 - 2 * 49} << 51;
+    return detail::bit_cast<V>(offset + (detail::bit_cast<detail::Unsigned<V>>(squares) >> 1));
+  }
+
   SAMESUM_INLINE void advance(V next) {
     sum = next;
     squares = detail::fma(next, next, squares);

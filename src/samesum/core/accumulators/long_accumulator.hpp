@@ -9,18 +9,15 @@
 namespace samesum::accumulators {
 
 /// How terms are cut into the digits of a long accumulator. `sink(i, d0, d1, d2)` receives
-/// amounts below 2^32 in magnitude for limbs i, i + 1 and i + 2. `Factors` is 2 to
-/// reach all products of doubles, or 1 for doubles alone in half the room.
-template <int Factors>
-struct BasicDigits {
+/// amounts below 2^32 in magnitude for limbs i, i + 1 and i + 2.
+struct Digits {
   static constexpr int bits = 32;
   static constexpr std::int64_t mask = (std::int64_t{1} << bits) - 1;
 
   // A product of subnormals reaches down to 2^-2148, and comes with up to 52 trailing zeros.
-  // Rounding looks one bit below the smallest subnormal.
-  static constexpr int lowest_exponent = Factors == 2 ? -2 * 1074 - 52 : -1075;
+  static constexpr int lowest_exponent = -2 * 1074 - 52;
   // Room for 2^63 of the largest terms, and for a deposit's two upper digits.
-  static constexpr int finite_limbs = (Factors * 1024 + 63 - lowest_exponent) / bits + 3;
+  static constexpr int finite_limbs = (2 * 1024 + 63 - lowest_exponent) / bits + 3;
   // Three more limbs count the terms that were +Inf, -Inf and NaN.
   static constexpr int limbs = finite_limbs + 3;
 
@@ -47,13 +44,17 @@ struct BasicDigits {
   /// Deposits the true product, which may lie outside the range of doubles.
   template <class Sink>
   SAMESUM_INLINE static void of_product(double a, double b, Sink& sink) {
-    static_assert(Factors == 2);
     const Parts left = split(a);
     const Parts right = split(b);
     if (left.exponent == non_finite_exponent || right.exponent == non_finite_exponent) {
-      of(a * b, sink);
+      // A subnormal factor is not zero, even if the thread's state says so.
+      const auto stand_in = [](Parts parts, double x) {
+        return parts.exponent == non_finite_exponent ? x : static_cast<double>(parts.integer);
+      };
+      of(stand_in(left, a) * stand_in(right, b), sink);
       return;
     }
+    // Whole numbers keep this exact in every rounding mode, and far from the subnormals.
     const auto x = static_cast<double>(left.integer);
     const auto y = static_cast<double>(right.integer);
     const double product = detail::multiply(x, y);
@@ -81,11 +82,8 @@ struct BasicDigits {
 
 /// Limb i counts units of 2^(32 i + Digits::lowest_exponent). Limbs are signed and 64 bits wide,
 /// so carries can wait. Integer addition is associative: the order of terms cannot matter.
-template <int Factors>
-class BasicLongAccumulator {
+class LongAccumulator {
  public:
-  using Digits = BasicDigits<Factors>;
-
   /// Deposits between carries. Any number below 2^30 is safe; this one is quick to test past.
   static constexpr int carry_interval = 1 << 16;
 
@@ -97,15 +95,16 @@ class BasicLongAccumulator {
   }
 
   SAMESUM_INLINE void add(double x) { Digits::of(x, *this); }
-  /// Uses no floating-point operation on a subnormal, so the thread's state cannot flush it.
+  /// The same number, by no floating-point operation on a subnormal, which the thread's state could
+  /// flush.
   template <Real T>
-  SAMESUM_INLINE void add_value(T x) {
+  SAMESUM_INLINE static double widened(T x) {
     if constexpr (std::is_same_v<T, float>) {
       const auto word = detail::bit_cast<std::int32_t>(x);
       const std::int32_t size = word & 0x7fffffff;
-      if (size < 0x800000) return add_integer(word < 0 ? -size : size, -149);
+      if (size < 0x800000) return (word < 0 ? -size : size) * 0x1p-149;
     }
-    add(x);
+    return x;
   }
   SAMESUM_INLINE void add_product(double a, double b) { Digits::of_product(a, b, *this); }
   SAMESUM_INLINE void add_integer(std::int64_t integer, int exponent) {
@@ -123,7 +122,7 @@ class BasicLongAccumulator {
     carry();
   }
 
-  SAMESUM_FUNCTION void merge(const BasicLongAccumulator& other) { add_limbs(other.limbs()); }
+  SAMESUM_FUNCTION void merge(const LongAccumulator& other) { add_limbs(other.limbs()); }
 
   [[nodiscard]] SAMESUM_INLINE const std::int64_t* limbs() const { return limbs_; }
 
@@ -154,6 +153,17 @@ class BasicLongAccumulator {
     return result;
   }
 
+  [[nodiscard]] SAMESUM_INLINE bool is_finite() const { return !saw(0) && !saw(1) && !saw(2); }
+
+  /// Of the finite terms' sum: -1, 0 or 1.
+  SAMESUM_FUNCTION int sign() {
+    carry();
+    for (int i = last_; i >= first_; --i) {
+      if (limbs_[i] != 0) return limbs_[i] > 0 ? 1 : -1;
+    }
+    return 0;
+  }
+
   /// The sink that Digits writes to.
   SAMESUM_INLINE void operator()(int limb, std::int64_t d0, std::int64_t d1, std::int64_t d2) {
     limbs_[limb] += d0;
@@ -168,7 +178,6 @@ class BasicLongAccumulator {
   [[nodiscard]] SAMESUM_INLINE bool saw(int kind) const {
     return limbs_[Digits::finite_limbs + kind] != 0;
   }
-  [[nodiscard]] SAMESUM_INLINE bool is_finite() const { return !saw(0) && !saw(1) && !saw(2); }
 
   template <Real T>
   [[nodiscard]] SAMESUM_INLINE T non_finite() const {
@@ -226,8 +235,5 @@ class BasicLongAccumulator {
   int deposits_ = 0;
   std::int64_t limbs_[Digits::limbs] = {};
 };
-
-using Digits = BasicDigits<2>;
-using LongAccumulator = BasicLongAccumulator<2>;
 
 }  // namespace samesum::accumulators
