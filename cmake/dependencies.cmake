@@ -1,6 +1,6 @@
 # What several folders use. A dependency of one folder is found there.
 
-if(NOT TARGET Kokkos::kokkos)
+if(SAMESUM_KOKKOS AND NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
 endif()
 
@@ -13,7 +13,7 @@ if(SAMESUM_MPI)
   find_package(MPI COMPONENTS CXX)
 endif()
 
-if(SAMESUM_BLAS)
+if(SAMESUM_KOKKOS AND SAMESUM_BLAS)
   find_package(KokkosKernels QUIET)
   # The second is its name inside Trilinos.
   foreach(candidate Kokkos::kokkoskernels KokkosKernels::all_libs)

@@ -3,8 +3,10 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/samesum)
 install(DIRECTORY src/samesum TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
 # A Kokkos that is part of the same build may have no export set for these to refer to.
-get_target_property(kokkos_is_installed Kokkos::kokkos IMPORTED)
-if(kokkos_is_installed)
+if(SAMESUM_KOKKOS)
+  get_target_property(kokkos_is_installed Kokkos::kokkos IMPORTED)
+endif()
+if(kokkos_is_installed OR NOT SAMESUM_KOKKOS)
   install(EXPORT samesum NAMESPACE samesum:: FILE samesumTargets.cmake DESTINATION ${package_dir})
 endif()
 configure_package_config_file(cmake/samesumConfig.cmake.in samesumConfig.cmake

@@ -39,6 +39,16 @@ set_target_properties(samesum_core PROPERTIES OUTPUT_NAME samesum LINK_DEPENDS $
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 export_as(core samesum_core)
 
+if(MPI_CXX_FOUND)
+  add_library(samesum_ranks STATIC ${mpi_sources})
+  target_link_libraries(samesum_ranks PUBLIC samesum_core MPI::MPI_CXX)
+  export_as(ranks samesum_ranks)
+endif()
+
+if(NOT SAMESUM_KOKKOS)
+  return()
+endif()
+
 add_library(samesum_kokkos INTERFACE)
 target_link_libraries(samesum_kokkos INTERFACE samesum_core Kokkos::kokkos)
 if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
@@ -71,9 +81,6 @@ else()
 endif()
 
 if(MPI_CXX_FOUND)
-  add_library(samesum_ranks STATIC ${mpi_sources})
-  target_link_libraries(samesum_ranks PUBLIC samesum_core MPI::MPI_CXX)
-  export_as(ranks samesum_ranks)
   add_library(samesum_mpi INTERFACE)
   target_link_libraries(samesum_mpi INTERFACE samesum samesum_ranks)
   export_as(mpi samesum_mpi)
