@@ -48,6 +48,38 @@ TEST(Interface, MismatchedShapesAreRefusedWithTheNumbers) {
   EXPECT_THROW(samesum::reduce(Host(), -1, Alternating{}), std::invalid_argument);
 }
 
+TEST(Interface, FieldsRepeatAnAxisOfOneAndNameAMismatch) {
+  const View<double***> depths("depths", 2, 3, 4);
+  const View<double***> area("area", 1, 3, 4);
+  const View<double***> thickness("thickness", 2, 1, 1);
+  const View<double**> columns("columns", 3, 4);
+  Kokkos::deep_copy(depths, 1.0);
+  Kokkos::deep_copy(area, 0.5);
+  thickness(0, 0, 0) = 10;
+  thickness(1, 0, 0) = 20;
+  EXPECT_EQ(samesum::sum(Host(), samesum::Field(depths).weighted(area)), 12);
+  samesum::sum_along(Host(), samesum::Field(depths).weighted(thickness), 0, columns);
+  EXPECT_EQ(columns(2, 3), 30);
+  EXPECT_EQ(samesum::sum(Host(), Kokkos::subview(thickness, 1, 0, 0)), 20);
+
+  const auto message_of = [](const auto& call) -> std::string {
+    try {
+      call();
+    } catch (const std::invalid_argument& error) {
+      return error.what();
+    }
+    return "nothing";
+  };
+  EXPECT_EQ(message_of([&] { samesum::sum(Host(), samesum::Field(depths).weighted(columns)); }),
+            "samesum::sum: the values are 2 x 3 x 4, and the weights 3 x 4");
+  EXPECT_EQ(message_of([&] { samesum::sum_along(Host(), depths, 1, columns); }),
+            "samesum::sum_along: the sums are 2 x 4, and the output 3 x 4");
+  for (const int axis : {-1, 3, 99}) {
+    EXPECT_EQ(message_of([&] { samesum::sum_along(Host(), depths, axis, columns); }),
+              "samesum::sum_along: there is no such axis in an array of rank 3");
+  }
+}
+
 struct Identity {
   KOKKOS_FUNCTION float operator()(float x) const { return x; }
 };

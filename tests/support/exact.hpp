@@ -58,6 +58,15 @@ T exact_sum(const Terms<T>& terms) {
   return sum.rounded<T>() + T{0};
 }
 
+/// The root of the true sum of squares, rounded once.
+template <class T>
+T exact_norm(const std::vector<T>& values) {
+  Real squares(0, 9000);
+  squares.add<T>({values, values});
+  mpfr_sqrt(squares.get(), squares.get(), MPFR_RNDN);
+  return squares.rounded<T>();
+}
+
 /// The bits that a mode must give. For naive, those of one thread.
 template <class T>
 T expected_sum(Mode mode, const Terms<T>& terms, Kernel kernel) {
@@ -65,6 +74,16 @@ T expected_sum(Mode mode, const Terms<T>& terms, Kernel kernel) {
   if (mode == Mode::exact) return exact_sum(terms);
   const T sum = ordered_sum(mode, terms, kernel);
   return std::isfinite(sum) ? sum : exact_sum(terms);
+}
+
+template <class T>
+T expected_norm(Mode mode, const std::vector<T>& values) {
+  using Format = std::numeric_limits<T>;
+  if (mode == Mode::exact) return exact_norm(values);
+  const T squares = ordered_sum<T>(mode, {values, values}, Kernel::sum);
+  const bool is_safe =
+      std::isfinite(squares) && squares >= std::ldexp(Format::min(), 2 * Format::digits - 2);
+  return is_safe ? std::sqrt(squares) : exact_norm(values);
 }
 
 }  // namespace oracle
