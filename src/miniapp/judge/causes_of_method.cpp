@@ -16,6 +16,10 @@ bool is_in_reach(const Lineup& lineup, double share) {
          share * q.magnitude(i) + q.scales.usual_error(i, q.exact(i), q.magnitude(i));
 }
 
+std::string through_a_float(const char* what) {
+  return fmt::format("it is f64 with only f32 accuracy: {} passed through a float", what);
+}
+
 void consider_narrow_operands(Lineup& lineup, int digits, Rounding rounding) {
   const Inquiry& q = lineup.inquiry();
   const Problem& problem = q.evidence.problem;
@@ -25,7 +29,7 @@ void consider_narrow_operands(Lineup& lineup, int digits, Rounding rounding) {
     const char* const how = rounding == Rounding::toward_zero ? "cut" : "rounded";
     std::string text;
     if (digits == f32_digits) {
-      text = fmt::format("it is f64 with only f32 accuracy: {} passed through a float", which);
+      text = through_a_float(which);
     } else if (digits == f16_digits) {
       text = fmt::format(
           "it has only TF32's accuracy: it is the result with {} {} to 11 bits, as on tensor cores "
@@ -55,10 +59,7 @@ void consider_floats_on_the_way(Lineup& lineup) {
   const auto consider = [&](const char* what, std::initializer_list<int Method::*> narrowed) {
     Method method = q.plain();
     for (const auto member : narrowed) method.*member = f32_digits;
-    lineup.consider(
-        {"digits",
-         fmt::format("it is f64 with only f32 accuracy: {} passed through a float", what)},
-        method);
+    lineup.consider({"digits", through_a_float(what)}, method);
   };
   if (has_products(problem.kernel)) {
     consider("each product", {&Method::product_digits});

@@ -39,6 +39,7 @@ struct Method {
   bool steps_x = false;           // as x += h
   bool leaves_lost_as_x = false;  // A lost point still holds x, in place of f(x).
 
+  // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): they see the compiler's own code.
   auto operator<=>(const Method&) const = default;
 };
 

@@ -9,7 +9,7 @@ namespace {
 constexpr const char* verdict_meanings[] = {
     "It is the exact result, as nearly as its digits can say.",
     "Another order of additions explains the difference.",
-    "It is within the worst-case bound, but far past what rounding does in practice.",
+    "It is within the worst-case bound, but no usual order of additions explains it.",
     "No order of additions, with or without fused multiply-adds, can give it."};
 
 }  // namespace
