@@ -14,11 +14,13 @@ target_link_libraries(tour PRIVATE samesum::samesum)
 add_test(NAME tour COMMAND tour)
 
 if(TARGET samesum::mpi)
-  add_executable(conjugate_gradient conjugate_gradient.cpp)
-  target_link_libraries(conjugate_gradient PRIVATE samesum::mpi)
-  # The program solves on 1, 2, 3 and 4 of its ranks in turn, and compares.
-  add_test(NAME conjugate_gradient
-    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4 $<TARGET_FILE:conjugate_gradient>)
-  set_tests_properties(conjugate_gradient PROPERTIES
-    ENVIRONMENT "OMP_NUM_THREADS=1;OMPI_MCA_rmaps_base_oversubscribe=1")
+  # Each runs on 1, 2, 3 and 4 of its ranks in turn, and compares.
+  foreach(example conjugate_gradient ocean)
+    add_executable(${example} ${example}.cpp)
+    target_link_libraries(${example} PRIVATE samesum::mpi)
+    add_test(NAME ${example}
+      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4 $<TARGET_FILE:${example}>)
+    set_tests_properties(${example} PROPERTIES
+      ENVIRONMENT "OMP_NUM_THREADS=1;OMPI_MCA_rmaps_base_oversubscribe=1")
+  endforeach()
 endif()

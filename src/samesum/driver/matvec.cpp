@@ -13,15 +13,17 @@
 namespace samesum::detail {
 namespace {
 
-/// Each row's total over all peers.
+/// Each row's rounded total over all peers.
 template <Real T>
-std::vector<Node<T>> sum_split_rows(Engine<T>& engine, Mode mode, const Peers& peers,
-                                    const MatrixProduct<T>& mine, Placement columns) {
+std::vector<T> sum_split_rows(Engine<T>& engine, Mode mode, const Peers& peers,
+                              const MatrixProduct<T>& mine, Placement columns) {
   constexpr Index chunk = order::matvec_chunk<T>;
   std::vector<Node<T>> nodes(static_cast<std::size_t>(mine.a.rows));
+  std::vector<T> sums(nodes.size());
   if (peers.size() == 1) {
     engine.sum_rows(mode, mine.a, mine.b, nodes.data());
-    return nodes;
+    for (std::size_t row = 0; row < nodes.size(); ++row) sums[row] = nodes[row].value();
+    return sums;
   }
   const Range chunks{ceil_div(columns.offset, chunk), ceil_div(mine.a.columns, chunk)};
   std::vector<Forest<Node<T>>> forests(nodes.size(), Forest<Node<T>>(chunks.first));
@@ -33,24 +35,8 @@ std::vector<Node<T>> sum_split_rows(Engine<T>& engine, Mode mode, const Peers& p
   });
   Message message;
   for (const Forest<Node<T>>& forest : forests) append(message, forest);
-  peers.exchange({"samesum"}, message, [&](Message& left, Message& right) {
-    MessageReader readers[] = {MessageReader(left), MessageReader(right)};
-    Message joined;
-    for (std::size_t row = 0; row < nodes.size(); ++row) {
-      Forest<Node<T>> pair[2];
-      readers[0].read(pair[0]);
-      readers[1].read(pair[1]);
-      pair[0].append(pair[1]);
-      append(joined, pair[0]);
-    }
-    left.swap(joined);
-  });
-  MessageReader reader(message);
-  for (Node<T>& node : nodes) {
-    reader.read(forests[0]);
-    node = forests[0].total();
-  }
-  return nodes;
+  join_forests<T>(peers, {"samesum"}, message, sums);
+  return sums;
 }
 
 /// For rows whose terms are split among threads or peers. A row that falls back is a dot product
@@ -69,13 +55,12 @@ Index multiply_split_rows(Engine<T>& engine, Mode mode, const Peers& peers,
       if (a.columns > 0) engine.sum_rows(mode, a, part.b, nullptr);
       break;
     }
-    std::vector<T> sums;
+    std::vector<T> sums = sum_split_rows(engine, mode, peers, part, columns);
     std::vector<Sum<T>> rows;
-    for (const Node<T>& total : sum_split_rows(engine, mode, peers, part, columns)) {
-      const T* const row = a.with_rows({std::ssize(sums), 1}).data;
+    for (Index row = 0; row < a.rows; ++row) {
       rows.push_back(
-          {{2, {row, part.b.data}, {a.column_stride, part.b.row_stride}}, {0, a.columns}});
-      sums.push_back(total.value());
+          {{2, {a.with_rows({row, 1}).data, part.b.data}, {a.column_stride, part.b.row_stride}},
+           {0, a.columns}});
     }
     if (part.out.is_reproducible) fallbacks += repair_sums<T>(engine, peers, rows, sums);
     engine.upload(sums.data(), uploaded, a.rows);

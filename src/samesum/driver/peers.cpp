@@ -70,7 +70,7 @@ Placement Peers::place(const Agreement& agreement, Index count) const {
     MessageReader(message).read(&value);
     return value;
   };
-  Message total;
+  Message total = new_message();
   append(total, &count);
   exchange(agreement, total, [&](Message& left, Message& right) {
     const Index sum = count_in(left) + count_in(right);

@@ -65,6 +65,10 @@ class SAMESUM_EXPORT Peers {
 
   virtual void broadcast(std::span<std::byte> /*bytes*/, int /*root*/) const {}
 
+  /// Sends the message to the next process, or replaces it by that of the one before, or both. Only
+  /// neighbours take part, and they must agree on who sends.
+  virtual void pass_on(Message& /*message*/, bool /*sends*/, bool /*receives*/) const {}
+
  protected:
   Peers(int rank, int size) : rank_(rank), size_(size) {}
 

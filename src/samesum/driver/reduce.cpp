@@ -8,94 +8,91 @@
 #include "samesum/core/node.hpp"
 #include "samesum/driver/exact.hpp"
 #include "samesum/driver/exchange.hpp"
+#include "samesum/driver/open_chunk.hpp"
 #include "samesum/order.hpp"
 
 namespace samesum::detail {
 namespace {
 
-/// A run of a sum's terms, added as far as the fixed order allows. The terms before its first chunk
-/// border are its head, and those after its last whole chunk its tail. Both travel as they are,
-/// with a term's factors side by side, until a join completes their chunk.
+/// One peer's piece of each of some sums, in the fixed order. A chunk that straddles a cut passes
+/// from peer to peer as its lanes, so no terms are sent. It counts for the peer that ends it.
 template <Real T>
-class Piece {
+class Pieces {
  public:
-  Piece(Engine<T>& engine, Mode mode, const Sum<T>& sum, Placement place)
-      : mode_(mode),
-        factors_(sum.terms.factors),
+  Pieces(const Driver<T>& call, const Peers& peers, Placement place, std::span<const Sum<T>> sums)
+      : call_(call),
+        peers_(peers),
         place_(place),
-        forest_(ceil_div(place.offset, chunk)) {
-    const Range head = sum.range.slice(0, round_up(place.offset, chunk) - place.offset);
-    const Range owned = sum.range.slice(head.count, sum.range.count);
-    const Range whole = owned.slice(0, ends_the_sum() ? owned.count : owned.count / chunk * chunk);
-    engine.sum_chunks(mode, sum.terms, whole, ends_the_sum(), forest_);
-    head_ = download(engine, sum.terms, head);
-    tail_ = download(engine, sum.terms, owned.slice(whole.count, owned.count));
-  }
+        sums_(sums),
+        head_(Range{0, place.count}.slice(0, round_up(place.offset, chunk) - place.offset)),
+        whole_{head_.count, ends_the_sum() ? place.count - head_.count
+                                           : (place.count - head_.count) / chunk * chunk} {}
 
-  Piece(Mode mode, int factors, MessageReader& reader) : mode_(mode), factors_(factors) {
-    reader.read(&place_);
-    reader.read(forest_);
-    for (std::vector<T>* end : {&head_, &tail_}) {
-      std::size_t size = 0;
-      reader.read(&size);
-      end->resize(size);
-      reader.read(end->data(), size * sizeof(T));
+  /// A peer with a complaint passes no sums, and still takes part.
+  void append_forests(Message& message) const {
+    const bool receives = place_.offset % chunk != 0 && place_.offset < place_.total;
+    const bool sends = (place_.offset + place_.count) % chunk != 0 && !ends_the_sum();
+    const bool only_relays = receives && sends && head_.count == place_.count;
+    Message lanes;
+    if (sends && !only_relays) {
+      lanes.resize(sums_.size() * sizeof(OpenChunk<T>));
+      for (std::size_t i = 0; i < sums_.size(); ++i)
+        add_end(i, {whole_.end(), place_.count - whole_.end()}, lanes, nullptr);
     }
-  }
+    if (sends || receives) peers_.pass_on(lanes, sends && !only_relays, receives);
+    if (receives) lanes.resize(sums_.size() * sizeof(OpenChunk<T>));
 
-  void write(Message& message) const {
-    append(message, &place_);
-    append(message, forest_);
-    for (const std::vector<T>* end : {&head_, &tail_}) {
-      const std::size_t size = end->size();
-      append(message, &size);
-      append(message, end->data(), size * sizeof(T));
+    for (std::size_t i = 0; i < sums_.size(); ++i) {
+      Forest<Node<T>> forest(place_.offset / chunk);
+      if (receives) {
+        Node<T> first{};
+        add_end(i, head_, lanes, only_relays ? nullptr : &first);
+        if (!only_relays) forest.push(first);
+      }
+      call_.engine.sum_chunks(call_.mode, sums_[i].terms, range_in(i, whole_), ends_the_sum(),
+                              forest);
+      append(message, forest);
     }
+    if (only_relays) peers_.pass_on(lanes, true, false);
   }
-
-  void join(Piece& next) {
-    std::vector<T>& open_end = is_all_head() ? head_ : tail_;
-    open_end.insert(open_end.end(), next.head_.begin(), next.head_.end());
-    place_.count += next.place_.count;
-    const Index held = std::ssize(tail_) / factors_;
-    if (held == chunk || (held > 0 && ends_the_sum())) {
-      const Terms<T> terms{
-          factors_, {tail_.data(), tail_.data() + factors_ - 1}, {factors_, factors_}};
-      host_engine<T>(Workers())->sum_chunks(mode_, terms, {0, held}, false, forest_);
-      tail_.clear();
-    }
-    forest_.append(next.forest_);
-    if (!next.is_all_head()) tail_.swap(next.tail_);
-  }
-
-  /// For the piece that is the whole sum.
-  [[nodiscard]] T value() const { return forest_.total().value(); }
 
  private:
   static constexpr Index chunk = order::reduce_chunk<T>;
 
   [[nodiscard]] bool ends_the_sum() const { return place_.offset + place_.count == place_.total; }
-  [[nodiscard]] bool is_all_head() const { return std::ssize(head_) == place_.count * factors_; }
-
-  static std::vector<T> download(Engine<T>& engine, const Terms<T>& terms, Range range) {
-    if (range.count == 0) return {};
-    const Index size = range.count * terms.factors;
-    const Arena::Scope scope(engine.arena());
-    T* const apart = engine.arena().template take<T>(2 * size);
-    engine.copy_terms(terms, range, apart, apart + size - range.count);
-    engine.copy({apart, range.count, terms.factors, 1, range.count},
-                {apart + size, range.count, terms.factors, terms.factors, 1});
-    std::vector<T> together(static_cast<std::size_t>(size));
-    engine.download(apart + size, together.data(), size);
-    return together;
+  [[nodiscard]] Range range_in(std::size_t i, Range part) const {
+    return sums_[i].range.slice(part.first, part.count);
   }
 
-  Mode mode_;
-  int factors_;
+  /// A device's terms are brought to the host for this.
+  void add_end(std::size_t i, Range part, Message& lanes, Node<T>* total) const {
+    Engine<T>& engine = call_.engine;
+    Terms<T> terms = sums_[i].terms;
+    Range range = range_in(i, part);
+    std::vector<T> on_host;
+    if (!engine.is_on_host()) {
+      const Index size = terms.factors * range.count;
+      const Arena::Scope scope(engine.arena());
+      T* const on_device = engine.arena().template take<T>(size);
+      engine.copy_terms(terms, range, on_device, on_device + size - range.count);
+      on_host.resize(static_cast<std::size_t>(size));
+      engine.download(on_device, on_host.data(), size);
+      terms = {terms.factors, {on_host.data(), on_host.data() + size - range.count}};
+      range.first = 0;
+    }
+    const auto first_lane = static_cast<int>((place_.offset + part.first) % order::reduce_lanes<T>);
+    with_cpu_target([&](auto target) {
+      add_to_open_chunk<T, target>(call_.mode, terms, range, first_lane,
+                                   reinterpret_cast<OpenChunk<T>*>(lanes.data())[i], total);
+    });
+  }
+
+  const Driver<T>& call_;
+  const Peers& peers_;
   Placement place_;
-  Forest<Node<T>> forest_;
-  std::vector<T> head_;
-  std::vector<T> tail_;
+  std::span<const Sum<T>> sums_;
+  Range head_;   // the terms before the first chunk border
+  Range whole_;  // the chunks that start and end here
 };
 
 template <Real T>
@@ -104,29 +101,16 @@ void sum_in_order(const Driver<T>& call, const Peers& peers, const Agreement& ag
   if (peers.size() == 1) {
     peers.agree(agreement);
     for (std::size_t i = 0; i < sums.size(); ++i) {
-      const Index count = sums[i].range.count;
-      results[i] = Piece<T>(call.engine, call.mode, sums[i], {0, count, count}).value();
+      Forest<Node<T>> forest;
+      call.engine.sum_chunks(call.mode, sums[i].terms, sums[i].range, true, forest);
+      results[i] = forest.total().value();
     }
     return;
   }
-  Message message;
-  for (const Sum<T>& sum : agreement.complaint.empty() ? sums : sums.first(0))
-    Piece<T>(call.engine, call.mode, sum, place).write(message);
-  peers.exchange(agreement, message, [&](Message& left, Message& right) {
-    MessageReader readers[] = {MessageReader(left), MessageReader(right)};
-    Message joined;
-    joined.reserve(left.size() + right.size());
-    for (const Sum<T>& sum : sums) {
-      Piece<T> first(call.mode, sum.terms.factors, readers[0]);
-      Piece<T> next(call.mode, sum.terms.factors, readers[1]);
-      first.join(next);
-      first.write(joined);
-    }
-    left.swap(joined);
-  });
-  MessageReader reader(message);
-  for (std::size_t i = 0; i < sums.size(); ++i)
-    results[i] = Piece<T>(call.mode, sums[i].terms.factors, reader).value();
+  Message message = new_message();
+  Pieces<T>(call, peers, place, agreement.complaint.empty() ? sums : sums.first(0))
+      .append_forests(message);
+  join_forests(peers, agreement, message, results);
 }
 
 template <Real T>
@@ -135,7 +119,7 @@ void sum_naively(Engine<T>& engine, const Peers& peers, const Agreement& agreeme
   for (std::size_t i = 0; i < sums.size() && agreement.complaint.empty(); ++i)
     results[i] = engine.sum_naively(sums[i].terms, sums[i].range);
   if (peers.size() == 1) return peers.agree(agreement);
-  Message message;
+  Message message = new_message();
   append(message, results.data(), results.size_bytes());
   peers.exchange(agreement, message, [&](Message& left, Message& right) {
     for (std::size_t i = 0; i < sums.size(); ++i)

@@ -69,10 +69,22 @@ SAMESUM_NOINLINE void add_run(Acc (&lanes)[Packs], const Arrays<T, Factors> term
   constexpr int row_terms = order::reduce_lanes<T>;
   constexpr int rows = tuning::rows_per_pass;
   Index done = 0;
-  for (; done + rows * row_terms <= count; done += rows * row_terms) {
-    for_groups<Acc, T>([&](int pack, int lane) SAMESUM_INLINE_LAMBDA {
-      add_group<rows>(lanes + pack, terms.from(done + lane), row_terms);
-    });
+  if constexpr (Packs * word_count<Acc> <= tuning::vector_registers * 3 / 4) {
+    // Lanes that stay in registers can take their terms in the order of memory.
+    Acc held[Packs];
+    unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA { assign(held[p], lanes[p]); });
+    for (; done + row_terms <= count; done += row_terms) {
+      unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA {
+        terms.template add_to<V>(held[p], done + p * width<V>);
+      });
+    }
+    unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA { assign(lanes[p], held[p]); });
+  } else {
+    for (; done + rows * row_terms <= count; done += rows * row_terms) {
+      for_groups<Acc, T>([&](int pack, int lane) SAMESUM_INLINE_LAMBDA {
+        add_group<rows>(lanes + pack, terms.from(done + lane), row_terms);
+      });
+    }
   }
   const auto pack_for = [&](Index i) -> Acc& {
     return lanes[static_cast<std::size_t>(i) / width<V> % Packs];
@@ -82,6 +94,19 @@ SAMESUM_NOINLINE void add_run(Acc (&lanes)[Packs], const Arrays<T, Factors> term
   terms.add_to(pack_for(done), done, [&](const T* at) SAMESUM_INLINE_LAMBDA {
     return load_first<V>(at, static_cast<int>(count - done));
   });
+}
+
+/// The same for a run that starts at any lane. Zeros stand for the lanes before it.
+template <int Factors, class Acc, std::size_t Packs, Real T>
+void add_from_lane(Acc (&lanes)[Packs], const Terms<T>& terms, Range range, int first_lane) {
+  constexpr int row_terms = order::reduce_lanes<T>;
+  const Range first = range.slice(0, row_terms - first_lane);
+  Stage<T, Factors, row_terms> row{};
+  write_terms_to(terms, first, row.factor[0] + first_lane, row.factor[Factors - 1] + first_lane);
+  add_run(lanes, row.arrays(), row_terms);
+  TermReader<T, Factors, tuning::staged_rows * row_terms>(terms).for_each_run(
+      range.slice(first.count, range.count),
+      [&](Arrays<T, Factors> run, Index count) { add_run(lanes, run, count); });
 }
 
 template <class Acc, std::size_t Packs>

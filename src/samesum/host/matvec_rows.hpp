@@ -145,6 +145,7 @@ class AlongRows {
       if (count <= 0) return;
       const V from_x = load_first<V>(x + p * width<V>, count);
       unrolled<Rows>([&](int r) SAMESUM_INLINE_LAMBDA {
+        if (p == 0) prefetch(a + r * row_stride, 4 * tuning::prefetch_distance);
         leaves[r * packs + p].add_product(load_first<V>(a + r * row_stride + p * width<V>, count),
                                           from_x);
       });

@@ -1,6 +1,7 @@
 // Reductions on a CPU.
 
 #include "samesum/core/node.hpp"
+#include "samesum/driver/open_chunk.hpp"
 #include "samesum/host/chunks.hpp"
 #include "samesum/host/engine.hpp"
 #include "samesum/host/extraction.hpp"
@@ -85,3 +86,33 @@ void HostEngine::copy_terms(const Terms<T>& terms, Range range, T* a, T* b) {
 Index HostEngine::terms_worth_staging() const { return tuning::terms_per_worker * workers_.size(); }
 
 }  // namespace samesum::detail::inline SAMESUM_TARGET
+
+namespace samesum::detail {
+
+template <>
+void add_to_open_chunk<Value, CpuTarget::SAMESUM_CPU>(Mode mode, const Terms<Value>& terms,
+                                                      Range range, int first_lane,
+                                                      OpenChunk<Value>& chunk, Node<Value>* total) {
+  with_accumulator<Value>(mode, [&]<class Acc>(Acc) {
+    if constexpr (!Acc::traits.is_sequential && !Acc::traits.is_certified) {
+      using V = Word<Packed<Acc>>;
+      constexpr int packs = order::reduce_lanes<Value> / width<V>;
+      Packed<Acc> lanes[packs];
+      static_assert(sizeof(lanes) <= sizeof(chunk.words));
+      auto* const words = reinterpret_cast<Word<Acc>*>(chunk.words);
+      const auto place = [&](int p, int w) { return words + (w * packs + p) * width<V>; };
+      for (int p = 0; p < packs; ++p)
+        assign(lanes[p], from_words<Packed<Acc>>([&](int w) { return load<V>(place(p, w)); }));
+      with_factors(terms,
+                   [&](auto factors) { add_from_lane<factors>(lanes, terms, range, first_lane); });
+      if (total != nullptr) {
+        *total = {mode, fold_chunk(lanes)};
+        return;
+      }
+      for (int p = 0; p < packs; ++p)
+        unrolled<word_count<Acc>>([&](int w) { store(place(p, w), word_of(lanes[p], w)); });
+    }
+  });
+}
+
+}  // namespace samesum::detail

@@ -74,6 +74,21 @@ MPI_Comm private_copy(MPI_Comm comm) {
   return *copy;
 }
 
+/// The message that comes may have any size. Either rank may be MPI_PROC_NULL.
+void send_and_receive(MPI_Comm comm, const Message& message, int to, Message& theirs, int from) {
+  MPI_Request sending = MPI_REQUEST_NULL;
+  check_mpi(
+      MPI_Isend(message.data(), static_cast<int>(message.size()), MPI_BYTE, to, 0, comm, &sending));
+  MPI_Message arrived = MPI_MESSAGE_NULL;
+  MPI_Status status;
+  int bytes = 0;
+  check_mpi(MPI_Mprobe(from, 0, comm, &arrived, &status));
+  check_mpi(MPI_Get_count(&status, MPI_BYTE, &bytes));
+  theirs.resize(static_cast<std::size_t>(bytes));
+  check_mpi(MPI_Mrecv(theirs.data(), bytes, MPI_BYTE, &arrived, MPI_STATUS_IGNORE));
+  check_mpi(MPI_Wait(&sending, MPI_STATUS_IGNORE));
+}
+
 }  // namespace
 
 void check_mpi(int status) {
@@ -123,19 +138,7 @@ void Ranks::join_all(Message& message, Join join) const {
   const int place = is_paired ? rank() / 2 : rank() - pairs;
   Message theirs;
   theirs.reserve(message.capacity());
-  const auto trade = [&](int to, int from) {
-    MPI_Request sending = MPI_REQUEST_NULL;
-    check_mpi(MPI_Isend(message.data(), static_cast<int>(message.size()), MPI_BYTE, to, 0, comm,
-                        &sending));
-    MPI_Message arrived = MPI_MESSAGE_NULL;
-    MPI_Status status;
-    int bytes = 0;
-    check_mpi(MPI_Mprobe(from, 0, comm, &arrived, &status));
-    check_mpi(MPI_Get_count(&status, MPI_BYTE, &bytes));
-    theirs.resize(static_cast<std::size_t>(bytes));
-    check_mpi(MPI_Mrecv(theirs.data(), bytes, MPI_BYTE, &arrived, MPI_STATUS_IGNORE));
-    check_mpi(MPI_Wait(&sending, MPI_STATUS_IGNORE));
-  };
+  const auto trade = [&](int to, int from) { send_and_receive(comm, message, to, theirs, from); };
   const auto join_with = [&](int other) {
     if (other < rank()) message.swap(theirs);
     join(message, theirs);
@@ -159,6 +162,18 @@ void Ranks::join_all(Message& message, Join join) const {
     if (is_paired) trade(rank() - 1, MPI_PROC_NULL);
     return MPI_SUCCESS;
   });
+}
+
+// This is no collective, so only its time and bytes count.
+void Ranks::pass_on(Message& message, bool sends, bool receives) const {
+  Message theirs;
+  communicate(sends ? message.size() : 0, [&] {
+    send_and_receive(private_copy(comm_), message, sends ? rank() + 1 : MPI_PROC_NULL, theirs,
+                     receives ? rank() - 1 : MPI_PROC_NULL);
+    return MPI_SUCCESS;
+  });
+  --mpi::traffic().calls;
+  message.swap(theirs);
 }
 
 void Ranks::broadcast(std::span<std::byte> bytes, int root) const {

@@ -10,7 +10,7 @@ namespace samesum::mpi {
 /// What this rank has spent in MPI inside the library, waiting included.
 struct Traffic {
   double seconds = 0;
-  Index calls = 0;
+  Index calls = 0;  // of collectives
   Index bytes = 0;
 };
 
@@ -33,6 +33,7 @@ class SAMESUM_EXPORT Ranks final : public Peers {
   void add(std::span<float> values) const override;
   void add(std::span<double> values) const override;
   void broadcast(std::span<std::byte> bytes, int root) const override;
+  void pass_on(Message& message, bool sends, bool receives) const override;
 
  private:
   void join_all(Message& message, Join join) const override;

@@ -16,7 +16,7 @@
 
 namespace samesum::mpi::inline SAMESUM_TARGET {
 
-/// A rank's part of n terms, cut so that no terms need to be sent.
+/// A rank's part of n terms, cut so that no chunk straddles two ranks.
 template <Real T>
 Range share_of_terms(MPI_Comm comm, Index n) {
   const detail::Ranks ranks(comm);
