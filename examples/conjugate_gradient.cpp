@@ -1,103 +1,185 @@
-// Conjugate gradients on a tridiagonal system, on 1, 2, ... ranks. With samesum::mpi::dot every
-// iterate has the same bits on any number of ranks. With MPI_Allreduce it does not.
+// Conjugate gradients for diffusion through an uneven cube, on 1, 2, 3 and 4 ranks. With samesum
+// every iterate has the same bits on any number of ranks. With plain loops it does not.
+//
+// This is Chronopoulos and Gear's form, whose two dot products share one collective. The only other
+// is the check with which a matvec makes sure that no rank has wrong arguments.
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstdio>
-#include <functional>
-#include <utility>
 #include <vector>
 
-#include <samesum/math/trigonometric.hpp>
 #include <samesum/mpi/reduce.hpp>
+#include <samesum/mpi/sparse.hpp>
 
 namespace {
 
 using Host = Kokkos::DefaultHostExecutionSpace;
 using Vector = Kokkos::View<double*, Host>;
-using Dot = std::function<double(MPI_Comm, const Vector&, const Vector&)>;
+using Dots = std::array<double, 2>;
 
-constexpr int unknowns = 10'000;
-constexpr int iterations = 200;
+constexpr int side = 64;
+constexpr int plane = side * side;
+constexpr int iterations = 80;
 
-double reproducible_dot(MPI_Comm comm, const Vector& x, const Vector& y) {
-  return samesum::mpi::dot(comm, Host(), x, y);
+/// A number in [0, 1) that has no pattern.
+double noise(int i) {
+  const std::uint64_t bits = static_cast<std::uint64_t>(i) * static_cast<std::uint64_t>(i + 7);
+  return static_cast<double>(bits * 0x9e3779b97f4a7c15 >> 11) * 0x1p-53;
 }
 
-double plain_dot(MPI_Comm comm, const Vector& x, const Vector& y) {
-  double sum = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) sum += x(i) * y(i);
-  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, comm);
-  return sum;
-}
+/// A rank's planes of the matrix, as compressed rows with global columns.
+struct Slab {
+  Slab(MPI_Comm all, int rank, int ranks)
+      : comm(all),
+        below(rank > 0 ? rank - 1 : MPI_PROC_NULL),
+        above(rank + 1 < ranks ? rank + 1 : MPI_PROC_NULL),
+        first(side * rank / ranks * plane),
+        count(side * (rank + 1) / ranks * plane - first),
+        starts("starts", count + 1),
+        columns("columns", 7 * count),
+        values("values", 7 * count) {
+    int e = 0;
+    for (int row = first; row < first + count; ++row) {
+      double diagonal = 0.5;
+      for (const int step : {-plane, -side, -1, 1, side, plane}) {
+        if (row / std::abs(step) % side == (step < 0 ? 0 : side - 1)) continue;
+        columns(e) = row + step;
+        values(e) = -0.5 - noise(2 * row + step);
+        diagonal -= values(e++);
+      }
+      columns(e) = row;
+      values(e++) = diagonal;
+      starts(row - first + 1) = e;
+    }
+  }
 
-/// q = A p, where A has 2.01 on its diagonal and -1 beside it.
-void apply(MPI_Comm comm, int rank, int ranks, const Vector& p, const Vector& q) {
-  const std::size_t last = p.size() - 1;
-  const int left = rank > 0 ? rank - 1 : MPI_PROC_NULL;
-  const int right = rank + 1 < ranks ? rank + 1 : MPI_PROC_NULL;
-  double before = 0;
-  double after = 0;
-  MPI_Sendrecv(&p(last), 1, MPI_DOUBLE, right, 0, &before, 1, MPI_DOUBLE, left, 0, comm,
-               MPI_STATUS_IGNORE);
-  MPI_Sendrecv(&p(0), 1, MPI_DOUBLE, left, 0, &after, 1, MPI_DOUBLE, right, 0, comm,
-               MPI_STATUS_IGNORE);
-  for (std::size_t i = 0; i <= last; ++i)
-    q(i) = 2.01 * p(i) - (i > 0 ? p(i - 1) : before) - (i < last ? p(i + 1) : after);
-}
+  MPI_Comm comm;
+  int below;
+  int above;
+  int first;
+  int count;
+  Kokkos::View<int*, Host> starts;
+  Kokkos::View<int*, Host> columns;
+  Vector values;
+};
+
+// Each of these sets w = A r, and returns r.r and r.w.
+
+struct Reproducible {
+  explicit Reproducible(const Slab& slab)
+      : comm(slab.comm), a(slab.comm, Host(), slab.count, slab.starts, slab.columns, slab.values) {}
+
+  Dots operator()(const Vector& r, const Vector& w) const {
+    samesum::mpi::matvec(Host(), a, r, w);
+    const samesum::Field field(r);
+    return samesum::mpi::sums(comm, Host(), std::array{field.weighted(r), field.weighted(w)});
+  }
+
+  MPI_Comm comm;
+  samesum::mpi::SparseMatrix<double> a;
+};
+
+struct Plain {
+  /// There is room for a plane on each side of r.
+  Dots operator()(const Vector& r, const Vector& w) const {
+    double* const x = r.data();
+    MPI_Sendrecv(x + a.count - plane, plane, MPI_DOUBLE, a.above, 0, x - plane, plane, MPI_DOUBLE,
+                 a.below, 0, a.comm, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(x, plane, MPI_DOUBLE, a.below, 0, x + a.count, plane, MPI_DOUBLE, a.above, 0,
+                 a.comm, MPI_STATUS_IGNORE);
+    double rr = 0;
+    double rw = 0;
+    for (int i = 0; i < a.count; ++i) {
+      double sum = 0;
+      for (int e = a.starts(i); e < a.starts(i + 1); ++e)
+        sum += a.values(e) * x[a.columns(e) - a.first];
+      w(i) = sum;
+      rr += x[i] * x[i];
+      rw += x[i] * sum;
+    }
+    Dots dots{rr, rw};
+    MPI_Allreduce(MPI_IN_PLACE, dots.data(), 2, MPI_DOUBLE, MPI_SUM, a.comm);
+    return dots;
+  }
+
+  const Slab& a;
+};
 
 struct Solve {
   std::vector<std::uint64_t> iterates;  // a fingerprint of each
-  double residual;
+  double residual = 0;
+  double seconds = 0;  // of the median iteration
 };
 
-Solve solve(MPI_Comm comm, int rank, int ranks, const Dot& dot) {
-  const samesum::Range mine = samesum::Range{0, unknowns}.share(rank, ranks);
-  const auto size = static_cast<std::size_t>(mine.count);
-  const auto first = static_cast<std::size_t>(mine.first);
-  const Vector x("x", size);
-  const Vector r("r", size);
-  const Vector p("p", size);
-  const Vector q("q", size);
-  for (std::size_t i = 0; i < size; ++i)
-    p(i) = r(i) = samesum::math::sin(static_cast<double>((first + i) * (first + i)));
+template <class Multiply>
+Solve solve(const Slab& slab, const Multiply& multiply) {
+  const Vector with_halo("r", slab.count + 2 * plane);
+  const Vector r(with_halo, std::pair(plane, plane + slab.count));
+  const Vector x("x", slab.count);
+  const Vector p("p", slab.count);
+  const Vector w("A r", slab.count);
+  const Vector s("A p", slab.count);
+  for (int i = 0; i < slab.count; ++i) r(i) = noise(slab.first + i) - 0.5;
 
-  Solve result{{}, dot(comm, r, r)};
+  Solve result;
+  std::vector<double> times;
+  double alpha = 1;
   for (int iteration = 0; iteration < iterations; ++iteration) {
-    apply(comm, rank, ranks, p, q);
-    const double alpha = result.residual / dot(comm, p, q);
-    std::uint64_t fingerprint = 0;
-    for (std::size_t i = 0; i < size; ++i) {
+    const double start = MPI_Wtime();
+    const auto [rr, rw] = multiply(r, w);
+    const double beta = iteration > 0 ? rr / result.residual : 0;
+    alpha = rr / (rw - beta * rr / alpha);
+    result.residual = rr;
+    for (int i = 0; i < slab.count; ++i) {
+      p(i) = r(i) + beta * p(i);
+      s(i) = w(i) + beta * s(i);
       x(i) += alpha * p(i);
-      r(i) -= alpha * q(i);
-      fingerprint += std::bit_cast<std::uint64_t>(x(i)) * (2 * (first + i) + 1);
+      r(i) -= alpha * s(i);
     }
-    MPI_Allreduce(MPI_IN_PLACE, &fingerprint, 1, MPI_UINT64_T, MPI_SUM, comm);
-    result.iterates.push_back(fingerprint);
-    const double previous = std::exchange(result.residual, dot(comm, r, r));
-    for (std::size_t i = 0; i < size; ++i) p(i) = r(i) + result.residual / previous * p(i);
+    times.push_back(MPI_Wtime() - start);
+    std::uint64_t& fingerprint = result.iterates.emplace_back();
+    for (int i = 0; i < slab.count; ++i)
+      fingerprint += std::bit_cast<std::uint64_t>(x(i)) * (2 * (slab.first + i) + 1);
   }
+  MPI_Allreduce(MPI_IN_PLACE, result.iterates.data(), iterations, MPI_UINT64_T, MPI_SUM, slab.comm);
+  std::sort(times.begin(), times.end());
+  result.seconds = times[iterations / 2];
   return result;
 }
 
-/// On rank 0, whether every rank count gave the iterates of one rank, and converged.
-bool same_on_all_counts(const char* name, const Dot& dot, int rank, int all_ranks) {
-  Solve alone;
-  bool all_same = true;
-  for (int ranks = 1; ranks <= all_ranks; ++ranks) {
+/// On rank 0, whether both converged, and only samesum kept the iterates of one rank.
+bool same_on_all_counts(int rank, int all_ranks) {
+  std::array<Solve, 2> alone;
+  bool holds = true;
+  for (int ranks = 1; ranks <= std::min(all_ranks, 4); ++ranks) {
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Comm_split(MPI_COMM_WORLD, rank < ranks ? 0 : MPI_UNDEFINED, rank, &comm);
     if (comm == MPI_COMM_NULL) continue;
-    const Solve result = solve(comm, rank, ranks, dot);
+    const Slab slab(comm, rank, ranks);
+    const Reproducible reproducible(slab);
+    samesum::mpi::traffic() = {};
+    const Solve ours = solve(slab, reproducible);
+    const Solve plain = solve(slab, Plain{slab});
     MPI_Comm_free(&comm);
     if (rank != 0) continue;
-    if (ranks == 1) alone = result;
-    const bool is_same = result.iterates == alone.iterates;
-    std::printf("%-8s %d ranks: r.r = %.17g, %s iterates\n", name, ranks, result.residual,
-                is_same ? "the same" : "different");
-    all_same = all_same && is_same && result.residual < 1e-10;
+    if (ranks == 1) alone = {ours, plain};
+    const bool is_same = ours.iterates == alone[0].iterates;
+    const bool is_plain_same = plain.iterates == alone[1].iterates;
+    const samesum::Index halos = ranks > 1 ? iterations : 0;
+    const double collectives =
+        static_cast<double>(samesum::mpi::traffic().calls - halos) / iterations;
+    std::printf(
+        "%d ranks: r.r = %.17g, %s iterates (plain: %s), %g collectives an iteration, "
+        "%.2f times the plain solver's time\n",
+        ranks, ours.residual, is_same ? "the same" : "different",
+        is_plain_same ? "the same" : "different", collectives, ours.seconds / plain.seconds);
+    holds = holds && is_same && is_plain_same == (ranks == 1) && collectives <= 2 &&
+            ours.residual < 1e-15 && plain.residual < 1e-15;
   }
-  return all_same;
+  return holds;
 }
 
 }  // namespace
@@ -109,9 +191,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   Kokkos::initialize(argc, argv);
-  const bool samesum_holds = same_on_all_counts("samesum", reproducible_dot, rank, ranks);
-  const bool plain_holds = same_on_all_counts("plain", plain_dot, rank, ranks);
+  const bool holds = same_on_all_counts(rank, ranks);
   Kokkos::finalize();
   MPI_Finalize();
-  return rank != 0 || (samesum_holds && (ranks == 1 || !plain_holds)) ? 0 : 1;
+  return holds ? 0 : 1;
 }

@@ -88,6 +88,16 @@ struct Scatter {
   Indices index;
   Strided<const T> values;
   Strided<T> out;
+
+  [[nodiscard]] SAMESUM_INLINE bool has_output(Index i) const { return i >= 0 && i < out.count; }
 };
+
+/// The slot of an output in a hash table of 2^bits slots. The factor is 2^64 over the golden ratio,
+/// and the second round keeps outputs that lie a Fibonacci number apart from meeting.
+SAMESUM_INLINE std::uint64_t hashed(Index output, int bits) {
+  constexpr std::uint64_t factor = 0x9e3779b97f4a7c15;
+  const std::uint64_t once = static_cast<std::uint64_t>(output) * factor;
+  return (once ^ once >> 32) * factor >> (64 - bits);
+}
 
 }  // namespace samesum::detail

@@ -3,7 +3,7 @@
 #include "samesum/driver/sparse.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <limits>
 
 #include "samesum/core/environment.hpp"
 #include "samesum/core/pack.hpp"
@@ -148,12 +148,8 @@ Index SparsePlan<T>::matvec(const char* function, SparseEngine<T>& engine, Mode 
   alone.agree({function, product_complaint(shape_, engine, product)});
   return in_default_environment([&] {
     const Output<T> out = output_of(product, mode);
-    Index fallbacks = 0;
-    if (product.alpha == 0) {
-      engine.write_zeros(out);
-    } else {
-      fallbacks = rows_->multiply(engine, mode, product.x, out);
-    }
+    if (write_if_trivial(engine, out)) return Index{0};
+    const Index fallbacks = rows_->multiply(engine, mode, product.x, out);
     engine.finish();
     return fallbacks;
   });
@@ -166,6 +162,8 @@ void scatter_add(const char* function, SparseEngine<T>& engine, const Scatter<T>
     alone.agree({function, "there are " + to_string(index.count) + " indices and " +
                                to_string(scatter.values.count) + " values"});
   }
+  if (engine.workspace().is_measuring())
+    alone.agree({function, "its memory depends on the indices, so a workspace cannot measure it"});
   if (index.count == 0) return;
   const Index done = in_default_environment([&] { return engine.scatter_add(scatter); });
   engine.finish();

@@ -42,9 +42,8 @@ class SAMESUM_EXPORT SparseEngine {
   virtual void download(const void* from, void* to_host, Index bytes) = 0;
   virtual void finish() = 0;
 
-  /// How many rows its kernels take side by side.
-  [[nodiscard]] virtual int slice_height() const = 0;
-  /// Writes every row of `a` in the order of docs/order.md, and returns how many fell back.
+  /// Writes every row of `a` in the order of docs/order.md, and returns how many fell back. With a
+  /// measuring workspace, it only takes the most memory that it can need.
   virtual Index multiply(Mode mode, const SlicedRows<T>& a, Strided<const T> x,
                          const Output<T>& out) = 0;
   /// Sets to[i] = from[index[i]].
@@ -61,7 +60,7 @@ class SAMESUM_EXPORT SparseEngine {
   WorkspaceLease workspace_;
 };
 
-/// host/sparse.cpp defines one for each target that the build compiles.
+/// host/sparse_engine.cpp defines one for each target that the build compiles.
 template <Real T, CpuTarget Target>
 std::unique_ptr<SparseEngine<T>> sparse_engine_of(const Workers& workers, Workspace* workspace);
 

@@ -29,6 +29,22 @@ struct SortedRows {
   [[nodiscard]] Index output_of(Index i) const { return outputs.empty() ? i : outputs.data()[i]; }
 };
 
+/// Owns a plan's arrays in an engine's memory.
+class KeptArrays {
+ public:
+  template <Real T, class Element>
+  const Element* keep(SparseEngine<T>& engine, std::vector<Element> array) {
+    if (array.empty()) return nullptr;
+    const auto owner = std::make_shared<std::vector<Element>>(std::move(array));
+    arrays_.push_back(
+        engine.adopt({owner, owner->data()}, std::ssize(*owner) * Index{sizeof(Element)}));
+    return static_cast<const Element*>(arrays_.back().get());
+  }
+
+ private:
+  std::vector<std::shared_ptr<const void>> arrays_;
+};
+
 /// A plan numbers the rows and the columns of one process in 32 bits.
 inline constexpr Index most_rows_or_columns = (Index{1} << 31) - 1;
 
@@ -48,6 +64,15 @@ SAMESUM_EXPORT std::string product_complaint(const SparseShape& shape,
 template <Real T>
 Output<T> output_of(const SparseProduct<T>& product, Mode mode) {
   return {product.y.as_column(), product.alpha, product.beta, has_same_bits_everywhere(mode)};
+}
+
+/// As in BLAS, alpha = 0 reads neither operand. Writes the outputs if so, and says whether it is.
+template <Real T>
+bool write_if_trivial(SparseEngine<T>& engine, const Output<T>& out) {
+  if (out.alpha != 0) return false;
+  if (!engine.workspace().is_measuring()) engine.write_zeros(out);
+  engine.finish();
+  return true;
 }
 
 }  // namespace samesum::detail

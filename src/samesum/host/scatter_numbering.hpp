@@ -1,0 +1,51 @@
+#pragma once
+
+#include <bit>
+#include <vector>
+
+#include "samesum/core/sparse.hpp"
+
+namespace samesum::detail::inline SAMESUM_TARGET {
+
+/// Numbers a few of many outputs from 0, as they come. It is a hash table with linear probing,
+/// since std::unordered_map would take several times as long as all the rest of a scatter-add.
+class Numbering {
+ public:
+  static constexpr Index absent = -1;
+
+  /// It grows past `expected` if it must.
+  explicit Numbering(Index expected) { make_room(expected); }
+
+  Index number(Index output) {
+    Index& number = numbers_[slot_of(output)];
+    if (number != absent) return number;
+    number = size();
+    outputs_.push_back(output);
+    if (2 * outputs_.size() > numbers_.size()) make_room(size());
+    return size() - 1;
+  }
+
+  [[nodiscard]] Index find(Index output) const { return numbers_[slot_of(output)]; }
+  [[nodiscard]] Index size() const { return std::ssize(outputs_); }
+  [[nodiscard]] Index output(Index number) const { return outputs_.data()[number]; }
+
+ private:
+  [[nodiscard]] std::size_t slot_of(Index wanted) const {
+    std::size_t slot = hashed(wanted, bits_);
+    while (numbers_[slot] != absent && output(numbers_[slot]) != wanted)
+      slot = (slot + 1) & (numbers_.size() - 1);
+    return slot;
+  }
+
+  void make_room(Index count) {
+    bits_ = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(2 * count + 63)));
+    numbers_.assign(std::size_t{1} << bits_, absent);
+    for (Index number = 0; number < size(); ++number) numbers_[slot_of(output(number))] = number;
+  }
+
+  int bits_ = 0;
+  std::vector<Index> numbers_;
+  std::vector<Index> outputs_;
+};
+
+}  // namespace samesum::detail::inline SAMESUM_TARGET
