@@ -63,10 +63,24 @@ Field(const X&) -> Field<detail::ElementOf<X>, typename X::memory_space>;
 
 namespace detail {
 
+// nvcc hands the host compiler a wrong type for decltype(Field(x)).
 template <class X>
-using FieldOf = decltype(Field(std::declval<const X&>()));
+struct FieldTraits {};
+template <IsView X>
+struct FieldTraits<X> {
+  using Type = Field<ElementOf<X>, typename X::memory_space>;
+  using Value = ElementOf<X>;
+};
+template <Real T, class Memory>
+struct FieldTraits<Field<T, Memory>> {
+  using Type = Field<T, Memory>;
+  using Value = T;
+};
+
 template <class X>
-using FieldValue = typename FieldOf<X>::Value;
+using FieldOf = typename FieldTraits<X>::Type;
+template <class X>
+using FieldValue = typename FieldTraits<X>::Value;
 
 inline namespace SAMESUM_TARGET {
 

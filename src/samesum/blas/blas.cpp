@@ -152,7 +152,7 @@ void Blas<Space, T>::matvec(const Space& space, const Peers& peers, MatrixProduc
   const auto engine = engine_for<T>(space);
   const Driver<T> driver{"samesum::blas::matvec", *engine, Mode::naive};
   const Matrices<T>& y = product.out.c;
-  peers.agree({driver.function, product.mismatch(), {y.rows}, "the number of rows"});
+  peers.agree(Agreement{driver.function, product.mismatch(), {y.rows}, "the number of rows"});
   product.out.is_reproducible = false;
   if (peers.rank() > 0) product.out.beta = 0;
   if (!driver.write_if_trivial(product.out, product.a.columns))

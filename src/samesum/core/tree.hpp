@@ -16,6 +16,7 @@ inline constexpr int highest_level = 54;
 
 /// Makes `node` the parent of `left` and itself. The sides are part of the order: next to the
 /// largest number, a two-sum can overflow one way round and not the other.
+SAMESUM_CALLS_HOST_OR_DEVICE
 template <class Acc>
 SAMESUM_INLINE void merge_left(Acc& node, Acc left) {
   left.merge(node);
