@@ -176,7 +176,8 @@ void add_products(const std::string& precision, Latest& latest) {
   }
 }
 
-/// In `local` order, each term goes near its own place among the outputs, as a mesh's do.
+/// In `local` order, each term goes near its own place among the outputs, as a mesh's do. In
+/// `wide` order the places are random, and the terms' sizes span 24 decades.
 template <class T>
 void add_scatter(const std::string& precision, const std::string& order, Index terms,
                  Index outputs) {
@@ -187,6 +188,7 @@ void add_scatter(const std::string& precision, const std::string& order, Index t
     std::vector<T> values = normal_values<T>(random, static_cast<std::size_t>(terms));
     std::vector<int> index;
     for (Index i = 0; i < terms; ++i) {
+      if (order == "wide") values.data()[i] *= std::exp2(static_cast<T>(random() % 80));
       const auto drawn = static_cast<Index>(random() >> 1);
       index.push_back(static_cast<int>(
           (order == "local" ? i * outputs / terms + drawn % 500 : drawn) % outputs));
@@ -206,6 +208,7 @@ void add_all(const std::string& precision, Latest& latest) {
   for (const Index outputs : {1, 1000, 100'000, 4'000'000})
     add_scatter<T>(precision, "random", 4'000'000, outputs);
   add_scatter<T>(precision, "local", 4'000'000, 500'000);
+  add_scatter<T>(precision, "wide", 4'000'000, 100'000);
   add_scatter<T>(precision, "random", 20'000, 1000);
   add_scatter<T>(precision, "random", 100'000, 30'000'000);
 }

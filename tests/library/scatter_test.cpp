@@ -1,5 +1,6 @@
 #include <map>
 
+#include "samesum/core/pack.hpp"
 #include "samesum/driver/sparse.hpp"
 #include "support/sparse.hpp"
 
@@ -68,6 +69,7 @@ TYPED_TEST(ScatterAdd, TiesCancellationAndOverflow) {
   Random random(3);
   const std::vector<T> palettes[] = {{1, 1 + Limits::epsilon(), Limits::epsilon() / 2},
                                      {1, Limits::epsilon() / 2, Limits::denorm_min()},
+                                     {1 + Limits::epsilon(), T{0x1p-31F} / 3, T{0x1p-70F} / 7},
                                      {Limits::max(), Limits::max() / 2, 1},
                                      {T{1e30F}, T{1e10F}, T{1e-10F}, T{1e-30F}},
                                      {0, Limits::denorm_min()}};
@@ -96,6 +98,16 @@ TYPED_TEST(ScatterAdd, InfAndNanStayInTheirOutputsAndOthersKeepTheirBits) {
     for (std::size_t i = 0; i < old.size(); i += 3) old[i] = odd[between(random, 0, 4)];
     expect_mpfr(random_indices(random, 1500, outputs), values, old);
   }
+}
+
+TYPED_TEST(ScatterAdd, AnOverflowIsNoInfinityAndANanWithFewBitsIsANan) {
+  using T = TypeParam;
+  constexpr T most = std::numeric_limits<T>::max();
+  constexpr T inf = std::numeric_limits<T>::infinity();
+  expect_mpfr<T>({0, 0, 0, 1, 1, 2, 2, 2}, {most, most, -inf, most, most, most, most, -most},
+                 {0, -inf, 0});
+  using Bits = samesum::detail::Bits<T>;
+  expect_mpfr<T>({0}, {std::bit_cast<T>(std::bit_cast<Bits>(inf) + 1)}, {1});
 }
 
 TEST(ScatterAddMemory, FollowsTheTermsAndNotTheOutput) {
@@ -148,6 +160,11 @@ TEST(ScatterAddWithoutKokkos, CountsFromOne) {
                                  {Indices::of(index, 4, 1), {values, 4}, {out.data(), 2}});
             }),
             "test: term 4 has the index 0, and there are 2 outputs, counted from 1");
+  EXPECT_EQ(refusal_of([&] {
+              scatter_add<float>("test", *engine,
+                                 {Indices::of(index, 2, 1), {out.data(), 2}, {out.data(), 2}});
+            }),
+            "test: the values and the output must be different arrays");
 }
 
 }  // namespace

@@ -72,6 +72,25 @@ TYPED_TEST(SparseMatvec, TiesAndZerosNeedNoFallback) {
   }
 }
 
+// Each row is a tie, and a last term that tips it, whose smallness lies in x or in the entry.
+TYPED_TEST(SparseMatvec, BesideTies) {
+  using T = TypeParam;
+  constexpr T epsilon = std::numeric_limits<T>::epsilon();
+  for (int depth = 1; depth < 125; depth += 2) {
+    for (const bool is_in_x : {true, false}) {
+      const T tip = std::ldexp(T{1}, -depth);
+      Sparse<T> a{3};
+      for (int row = 0; row < 16; ++row, a.end_row()) {
+        a.add(0, 1);
+        a.add(1, static_cast<T>(2 * row + 1));
+        a.add(2, (is_in_x ? 1 : tip) * (row % 4 < 2 ? T{1} : T{-1}));
+      }
+      expect_oracles<T>(a, {1 + epsilon, 1, is_in_x ? tip : 1});
+      expect_oracles<T>(a, {1, 1 + epsilon, is_in_x ? tip : 1});
+    }
+  }
+}
+
 TYPED_TEST(SparseMatvec, OverflowUnderflowAndCancellationFallBack) {
   using T = TypeParam;
   constexpr int top = std::numeric_limits<T>::max_exponent - 4;
@@ -218,6 +237,10 @@ TEST(SparseMatvecWithoutKokkos, CountsFromOneInAnyIntegersWithNegativeStrides) {
   std::vector<double> y(2);
   plan.matvec("test", *engine, Mode::exact, {1, {&x.back(), 200, -1}, 0, {&y.back(), 2, -1}});
   EXPECT_EQ(y, (std::vector<double>{10, 403}));
+  EXPECT_EQ(refusal_of([&] {
+              plan.matvec("test", *engine, Mode::exact, {1, {x.data(), 200}, 0, {x.data(), 2}});
+            }),
+            "test: x and y must be different arrays");
 }
 
 }  // namespace

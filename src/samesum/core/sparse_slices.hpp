@@ -43,6 +43,8 @@ struct Slice {
   std::uint8_t lanes;
   /// Whether the lanes of each step have consecutive columns, so that only the first is stored.
   bool is_diagonal;
+  /// Whether its entries suit accumulators::SmallMultiples.
+  bool has_small_multiples;
   Destination destination;
 };
 

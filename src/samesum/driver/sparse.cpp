@@ -122,9 +122,12 @@ std::string sort_rows(SparseEngine<T>& engine, const Csr<T>& a, SortedRows<T>& r
 }
 
 template <Real T>
-std::string product_complaint(const SparseShape& shape, const SparseEngine<T>& engine,
+std::string product_complaint(const SparseShape& shape, SparseEngine<T>& engine,
                               const SparseProduct<T>& product) {
   if (shape.place != engine.place()) return "the matrix was made for another execution space";
+  if (product.x.data == product.y.data && shape.rows > 0 && shape.columns > 0 &&
+      !engine.workspace().is_measuring())
+    return "x and y must be different arrays";
   if (product.x.count == shape.columns && product.y.count == shape.rows) return {};
   return "the matrix takes an x of " + to_string(shape.columns) + " elements and a y of " +
          to_string(shape.rows) + ", not " + to_string(product.x.count) + " and " +
@@ -165,6 +168,8 @@ void scatter_add(const char* function, SparseEngine<T>& engine, const Scatter<T>
   if (engine.workspace().is_measuring())
     alone.agree({function, "its memory depends on the indices, so a workspace cannot measure it"});
   if (index.count == 0) return;
+  if (scatter.values.data == scatter.out.data && scatter.out.count > 0)
+    alone.agree({function, "the values and the output must be different arrays"});
   const Index done = in_default_environment([&] { return engine.scatter_add(scatter); });
   engine.finish();
   if (done == index.count) return;
@@ -186,9 +191,9 @@ template class SparsePlan<float>;
 template class SparsePlan<double>;
 template std::string sort_rows(SparseEngine<float>&, const Csr<float>&, SortedRows<float>&);
 template std::string sort_rows(SparseEngine<double>&, const Csr<double>&, SortedRows<double>&);
-template std::string product_complaint(const SparseShape&, const SparseEngine<float>&,
+template std::string product_complaint(const SparseShape&, SparseEngine<float>&,
                                        const SparseProduct<float>&);
-template std::string product_complaint(const SparseShape&, const SparseEngine<double>&,
+template std::string product_complaint(const SparseShape&, SparseEngine<double>&,
                                        const SparseProduct<double>&);
 template void scatter_add(const char*, SparseEngine<float>&, const Scatter<float>&);
 template void scatter_add(const char*, SparseEngine<double>&, const Scatter<double>&);

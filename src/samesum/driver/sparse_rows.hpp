@@ -57,8 +57,7 @@ SAMESUM_EXPORT std::string sort_rows(SparseEngine<T>& engine, const Csr<T>& a, S
 
 /// Why a matrix of this shape cannot be in this product, or nothing.
 template <Real T>
-SAMESUM_EXPORT std::string product_complaint(const SparseShape& shape,
-                                             const SparseEngine<T>& engine,
+SAMESUM_EXPORT std::string product_complaint(const SparseShape& shape, SparseEngine<T>& engine,
                                              const SparseProduct<T>& product);
 
 template <Real T>

@@ -7,6 +7,7 @@
 #include <limits>
 #include <span>
 
+#include "samesum/core/accumulators/sparse_multiples.hpp"
 #include "samesum/driver/sparse_rows.hpp"
 
 namespace samesum::detail {
@@ -103,7 +104,7 @@ class Slicer {
       }
     }
     slice.is_diagonal = true;
-    slices.push_back(slice);
+    close(slice);
     return true;
   }
 
@@ -118,6 +119,15 @@ class Slicer {
         columns.push_back(static_cast<std::int32_t>(entry(e).column));
         if (has_entry) step.values[l] = value_of(e);
       }
+    }
+    close(slice);
+  }
+
+  void close(Slice slice) {
+    if (slice.steps > 0) {
+      slice.has_small_multiples = accumulators::are_small_multiples<T>(
+          {reinterpret_cast<const T*>(steps.data() + slice.first_step),
+           std::size_t{slice.steps} * slice_lanes});
     }
     slices.push_back(slice);
   }
@@ -180,6 +190,7 @@ class Slicer {
             .steps = 0,
             .lanes = static_cast<std::uint8_t>(lanes),
             .is_diagonal = false,
+            .has_small_multiples = false,
             .destination = destination};
   }
 

@@ -17,8 +17,7 @@ namespace {
 using T = Value;
 using V = ScatterTable::V;
 
-/// Tables start and end at multiples of so many outputs.
-constexpr Index group = 64;
+constexpr Index group = ScatterTable::group;
 
 /// The tables together have at most so many outputs for each term, but for their ragged ends.
 constexpr Index outputs_per_term = 4;
@@ -93,6 +92,17 @@ std::vector<Range> covered_by(std::vector<Share> shares) {
   return runs;
 }
 
+/// The sum of an output's Infs and NaNs. It is zero if there are none, or if an overflow hides
+/// them.
+T sum_not_finite(Index output, T old, const std::vector<const ScatterTable*>& tables) {
+  double total = all_finite(old) ? 0 : old;
+  for (const ScatterTable* table : tables) {
+    if (table->has_overflowed()) return 0;
+    if (!all_finite(table->sum_of(output))) total += table->sum_of(output);
+  }
+  return canonical(static_cast<T>(total));
+}
+
 /// Writes the outputs of a group that its tables decide, and lists the others that have terms.
 void write_group(Index first, const std::vector<const ScatterTable*>& tables, Strided<T> out,
                  std::vector<Index>& undecided) {
@@ -124,50 +134,40 @@ void write_group(Index first, const std::vector<const ScatterTable*>& tables, St
   for (int i = 0; i < count && !is_in_place; ++i) out[first + i] = copy[i];
   if (!any(any_left)) return;
   for (int i = 0; i < count; ++i) {
-    if (is_left[i / width<V>][i % width<V>] != 0) undecided.push_back(first + i);
+    if (is_left[i / width<V>][i % width<V>] == 0) continue;
+    if (const T sum = sum_not_finite(first + i, out[first + i], tables); sum != 0) {
+      out[first + i] = sum;
+    } else {
+      undecided.push_back(first + i);
+    }
   }
 }
 
-/// Sorts these outputs' terms by output, for a long accumulator. An output with an Inf or a NaN
-/// needs only those.
+/// Sorts these outputs' terms by output, and adds each one's in a long accumulator.
 void add_exactly(const Workers& workers, const Scatter<T>& scatter, const Numbering& outputs) {
+  std::vector<Range> buckets(static_cast<std::size_t>(outputs.size()));
   const auto for_their_terms = [&](const auto& f) {
     for (Index i = 0; i < scatter.index.count; ++i) {
       const Index number = outputs.find(scatter.index[i]);
-      if (number != Numbering::absent) f(static_cast<std::size_t>(number), scatter.values[i]);
+      if (number != Numbering::absent) f(buckets.data()[number], scatter.values[i]);
     }
   };
-  struct Bucket {
-    Range terms;
-    T not_finite = 0;
-  };
-  std::vector<Bucket> buckets(static_cast<std::size_t>(outputs.size()));
-  for_their_terms([&](std::size_t number, T term) {
-    ++buckets[number].terms.count;
-    if (!all_finite(term)) buckets[number].not_finite += term;
-  });
+  for_their_terms([](Range& bucket, T) { ++bucket.count; });
   Index count = 0;
-  for (Bucket& bucket : buckets) {
-    const Index needed = bucket.not_finite == 0 ? bucket.terms.count : 0;
-    bucket.terms = {std::exchange(count, count + needed), 0};
-  }
+  for (Range& bucket : buckets) bucket = {std::exchange(count, count + bucket.count), 0};
   std::vector<T> sorted(static_cast<std::size_t>(count));
-  if (count > 0) {
-    for_their_terms([&](std::size_t number, T term) {
-      Bucket& bucket = buckets[number];
-      if (bucket.not_finite == 0) sorted.data()[bucket.terms.first + bucket.terms.count++] = term;
-    });
-  }
+  for_their_terms(
+      [&](Range& bucket, T term) { sorted.data()[bucket.first + bucket.count++] = term; });
+
   const Workers some = workers.for_work(count + outputs.size(), tuning::terms_per_worker / 4);
   some.run("samesum::scatter_exactly", [&](int worker) {
     accumulators::LongAccumulator total;
     const Range mine = Range{0, outputs.size()}.share(worker, some.size());
     for (Index number = mine.first; number < mine.end(); ++number) {
-      const Bucket& bucket = buckets.data()[number];
+      const Range bucket = buckets.data()[number];
       T& out = scatter.out[outputs.output(number)];
       total.add(out);
-      total.add(bucket.not_finite);
-      for (Index i = bucket.terms.first; i < bucket.terms.end(); ++i) total.add(sorted.data()[i]);
+      for (Index i = bucket.first; i < bucket.end(); ++i) total.add(sorted.data()[i]);
       out = total.take<T>();
     }
   });
@@ -180,10 +180,10 @@ bool add_by_tables(const Workers& all, Arena& arena, const Scatter<T>& scatter,
   tables.reserve(shares.size());
   Index outputs = 0;
   for (const Share& share : shares) outputs += share.outputs.count;
-  double* memory = arena.take<double>(outputs * ScatterTable::words);
+  double* memory = arena.take<double>(outputs * word_count<ScatterTable::State>);
   for (const Share& share : shares) {
     tables.emplace_back(share.outputs, memory);
-    memory += share.outputs.count * ScatterTable::words;
+    memory += share.outputs.count * word_count<ScatterTable::State>;
   }
   std::atomic<bool> is_valid = true;
   all.for_work(std::ssize(shares), 1).run("samesum::scatter_add", [&](int worker) {
@@ -221,7 +221,7 @@ bool add_by_tables(const Workers& all, Arena& arena, const Scatter<T>& scatter,
 
 /// For outputs that are few and far apart: works on a dense copy of those that have terms.
 void add_renumbered(HostSparseEngine& engine, const Scatter<T>& scatter) {
-  constexpr Index most_expected = Index{1} << 14;
+  constexpr Index most_expected = Index{1} << 17;
   const Index terms = scatter.index.count;
   Numbering outputs(smaller(terms, most_expected));
   Index* const numbers = engine.arena().take<Index>(terms);

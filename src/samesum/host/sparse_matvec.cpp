@@ -5,6 +5,7 @@
 #include <span>
 
 #include "samesum/core/accumulators/long_accumulator.hpp"
+#include "samesum/core/accumulators/sparse_multiples.hpp"
 #include "samesum/core/sparse_slices.hpp"
 #include "samesum/host/sparse_engine.hpp"
 
@@ -117,11 +118,15 @@ class SliceWorker {
     return !any(check != 0);
   }
 
-  /// A certificate takes a third of the work of a sum that checks itself, but decides no tie.
+  /// These take a third of the work of a sum that checks itself, but decide less.
   SAMESUM_HOST_INLINE bool certifies(const Slice& slice, Sums (&sums)[packs]) {
     if constexpr (Usual::traits.is_certified) {
       if (slices_without_certificate_-- > 0) return false;
-      const bool is_certified = round_rows<Usual>(slice, sums);
+      // For floats, a sum that checks itself is as quick as one of small multiples.
+      using ForMultiples =
+          std::conditional_t<std::is_same_v<T, double>, accumulators::SmallMultiples<double>, Acc>;
+      const bool is_certified = slice.has_small_multiples ? round_rows<ForMultiples>(slice, sums)
+                                                          : round_rows<Usual>(slice, sums);
       slices_without_certificate_ = is_certified ? 0 : tuning::tiles_without_certificate;
       return is_certified;
     }
