@@ -1,5 +1,7 @@
 #include "samesum/workspace.hpp"
 
+#include <pthread.h>
+
 #include <mutex>
 #include <new>
 
@@ -20,6 +22,12 @@ struct Pool {
 Pool& pool() {
   static Pool* const instance = new Pool;
   return *instance;
+}
+
+// A forked child would wait for ever on a mutex that another thread of its parent held.
+[[gnu::constructor]] void hold_the_pool_during_fork() {
+  const auto unlock = [] { pool().mutex.unlock(); };
+  pthread_atfork([] { pool().mutex.lock(); }, unlock, unlock);
 }
 
 }  // namespace
