@@ -99,4 +99,7 @@ endif()
 
 if(SAMESUM_MINIAPP)
   add_subdirectory(program)
+  if(SAMESUM_C)
+    add_subdirectory(bindings)
+  endif()
 endif()
