@@ -17,4 +17,11 @@ configure() {
   quietly cmake --preset "$@"
 }
 
+# The program, tests, benchmarks and every binding.
+configure_everything() {
+  install_test_packages
+  install_packages "${binding_packages[@]}"
+  configure developer -DSAMESUM_{C,FORTRAN,PYTHON_PACKAGE,PRELOAD}=ON
+}
+
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}

@@ -48,6 +48,8 @@ program_packages=(g++ cmake ninja-build pkg-config xz-utils openmpi-bin libopenm
   librandom123-dev libmatio-dev zlib1g-dev libzip-dev liblzf-dev)
 test_packages=(libgtest-dev libbenchmark-dev libmpfr-dev python3-h5py python3-pytest python3-scipy
   procps strace)
+# shellcheck disable=SC2034 # It is for common.sh.
+binding_packages=(gfortran pybind11-dev python3-dev python3-mpi4py libblas-test)
 
 install_program_packages() { install_packages "${program_packages[@]}"; }
 install_test_packages() { install_packages "${test_packages[@]}"; }

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from spack.package import conflicts, depends_on, license, requires, variant, version
+from spack.package import conflicts, depends_on, extends, license, requires, variant, version
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
 from spack_repo.builtin.build_systems.rocm import ROCmPackage
@@ -17,9 +17,14 @@ class Samesum(CMakePackage, CudaPackage, ROCmPackage):
     version("main", branch="main")
 
     variant("openmp", default=True, description="Build the OpenMP back end")
+    variant("c", default=True, description="Build the C interface")
+    variant("fortran", default=False, description="Build the Fortran module")
+    variant("python", default=False, description="Build the Python package")
+    variant("preload", default=True, description="Build the BLAS for LD_PRELOAD")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
+    depends_on("fortran", type="build", when="+fortran")
     depends_on("cmake@3.22:", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("random123", type="build")
@@ -32,6 +37,11 @@ class Samesum(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("zlib-api")
     depends_on("mpi")
     depends_on("yaml-cpp@0.7:")
+
+    extends("python", when="+python")
+    depends_on("python@3.10:", type=("build", "link", "run"), when="+python")
+    depends_on("py-pybind11@2.12:", type=("build", "link"), when="+python")
+    depends_on("py-numpy@1.23:", type=("build", "run"), when="+python")
 
     depends_on("kokkos@4.2: +serial cxxstd=20")
     depends_on("kokkos +openmp", when="+openmp")
@@ -56,7 +66,13 @@ class Samesum(CMakePackage, CudaPackage, ROCmPackage):
 
     # The annotation is quoted because Spack runs on Python 3.6.
     def cmake_args(self) -> "list[str]":
-        arguments = [self.define("SAMESUM_NATIVE", False)]
+        arguments = [
+            self.define("SAMESUM_NATIVE", False),
+            self.define_from_variant("SAMESUM_C", "c"),
+            self.define_from_variant("SAMESUM_FORTRAN", "fortran"),
+            self.define_from_variant("SAMESUM_PYTHON_PACKAGE", "python"),
+            self.define_from_variant("SAMESUM_PRELOAD", "preload"),
+        ]
         if self.spec.satisfies("+rocm"):
             arguments.append(self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc))
         elif self.spec.satisfies("^kokkos +wrapper"):
