@@ -188,7 +188,7 @@ void add_scatter(const std::string& precision, const std::string& order, Index t
     std::vector<T> values = normal_values<T>(random, static_cast<std::size_t>(terms));
     std::vector<int> index;
     for (Index i = 0; i < terms; ++i) {
-      if (order == "wide") values.data()[i] *= std::exp2(static_cast<T>(random() % 80));
+      if (order == "wide") values[i] *= std::exp2(static_cast<T>(random() % 80));
       const auto drawn = static_cast<Index>(random() >> 1);
       index.push_back(static_cast<int>(
           (order == "local" ? i * outputs / terms + drawn % 500 : drawn) % outputs));
@@ -197,7 +197,7 @@ void add_scatter(const std::string& precision, const std::string& order, Index t
     time_beside(
         state, [&] { samesum::scatter_add(Host(), view_of(index), view_of(values), view_of(out)); },
         [&] {
-          for (std::size_t i = 0; i < index.size(); ++i) out.data()[index[i]] += values[i];
+          for (std::size_t i = 0; i < index.size(); ++i) out[index[i]] += values[i];
         });
   });
 }

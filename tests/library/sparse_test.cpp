@@ -200,6 +200,14 @@ TYPED_TEST(SparseMatvec, AMeasuringWorkspaceWritesNothingAndKnowsTheBytes) {
   }
 }
 
+TEST(SparseMatvecFromKokkosKernels, TakesACrsMatrix) {
+  if (blas_targets().empty()) GTEST_SKIP() << "Kokkos Kernels is not built in";
+  Random random(11);
+  const auto a = normal_sparse<double>(random, Rows::mixed, 150, 170);
+  const auto x = random_values<double>(random, 170);
+  EXPECT_TRUE(same_bits(crs_matrix_product(a, x), a.expected(Mode::exact, x)));
+}
+
 TEST(SparseMatvecErrors, NameTheCauseAndThePlace) {
   const std::pair<Sparse<double>, std::string> cases[] = {
       {{2, {0, 1, 2}, {0, 2}, {1, 1}},

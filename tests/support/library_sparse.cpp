@@ -8,6 +8,10 @@
 #include "samesum/mpi/sparse.hpp"
 #endif
 
+#ifdef TEST_WITH_BLAS
+#include <KokkosSparse_CrsMatrix.hpp>
+#endif
+
 namespace test::library {
 namespace {
 
@@ -115,5 +119,22 @@ void SparseLibrary<T>::scatter_add(Target target, const std::vector<Index>& inde
 
 template struct SparseLibrary<float>;
 template struct SparseLibrary<double>;
+
+std::vector<double> crs_matrix_product([[maybe_unused]] const Sparse<double>& a,
+                                       [[maybe_unused]] const std::vector<double>& x) {
+  std::vector<double> y;
+#ifdef TEST_WITH_BLAS
+  using Matrix = KokkosSparse::CrsMatrix<double, Index, Host, void, Index>;
+  Sparse<double> copy = a;
+  const Matrix crs("a", a.rows(), a.columns, std::ssize(a.values),
+                   Matrix::values_type(copy.values.data(), a.values.size()),
+                   Matrix::row_map_type(copy.starts.data(), a.starts.size()),
+                   Matrix::index_type(copy.indices.data(), a.indices.size()));
+  y.resize(a.rows());
+  samesum::matvec(Host(), samesum::SparseMatrix(Host(), crs), Spread<double, Host>(x, 1).view,
+                  Kokkos::View<double*, Host>(y.data(), y.size()));
+#endif
+  return y;
+}
 
 }  // namespace test::library

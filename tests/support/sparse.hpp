@@ -93,6 +93,9 @@ struct SparseLibrary {
                           samesum::Workspace* workspace = nullptr);
 };
 
+/// The exact product, by way of Kokkos Kernels' own matrix. It is empty if that is not built in.
+std::vector<double> crs_matrix_product(const Sparse<double>& a, const std::vector<double>& x);
+
 template <class T>
 std::vector<T> sparse_product(Target target, Mode mode, const Sparse<T>& a, const std::vector<T>& x,
                               Storage storage = {}) {

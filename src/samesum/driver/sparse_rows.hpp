@@ -23,10 +23,8 @@ struct SortedRows {
   std::vector<Index> outputs;
 
   [[nodiscard]] Index rows() const { return std::ssize(starts) - 1; }
-  [[nodiscard]] Range row(Index i) const {
-    return {starts.data()[i], starts.data()[i + 1] - starts.data()[i]};
-  }
-  [[nodiscard]] Index output_of(Index i) const { return outputs.empty() ? i : outputs.data()[i]; }
+  [[nodiscard]] Range row(Index i) const { return {starts[i], starts[i + 1] - starts[i]}; }
+  [[nodiscard]] Index output_of(Index i) const { return outputs.empty() ? i : outputs[i]; }
 };
 
 /// Owns a plan's arrays in an engine's memory.

@@ -64,7 +64,7 @@ class Slicer {
     Lanes lanes;
     Index longest = 0;
     for (int l = 0; l < slice_lanes; ++l) {
-      lanes.data()[l] = {rows_.row(first + l), output + l};
+      lanes[l] = {rows_.row(first + l), output + l};
       longest = larger(longest, rows_.row(first + l).count);
     }
     if (longest > order::leaf_terms) return false;
@@ -82,7 +82,7 @@ class Slicer {
   bool add_diagonal(Slice slice, Lanes lanes, int most_steps) {
     constexpr Index none = std::numeric_limits<Index>::max();
     const auto diagonal_of = [&](int l) {
-      const Range& left = lanes.data()[l].entries;
+      const Range& left = lanes[l].entries;
       return left.count > 0 ? entry(left.first).column - l : none;
     };
     for (;; ++slice.steps) {
@@ -98,7 +98,7 @@ class Slicer {
       Step<T>& step = add_step();
       for (int l = 0; l < slice_lanes; ++l) {
         if (diagonal_of(l) != diagonal) continue;
-        Range& left = lanes.data()[l].entries;
+        Range& left = lanes[l].entries;
         step.values[l] = value_of(left.first);
         left = left.slice(1, left.count);
       }
@@ -114,8 +114,8 @@ class Slicer {
     for (; slice.steps < longest.count; ++slice.steps) {
       Step<T>& step = add_step();
       for (int l = 0; l < slice_lanes; ++l) {
-        const bool has_entry = l < slice.lanes && slice.steps < leaves.data()[l].entries.count;
-        const Index e = (has_entry ? leaves.data()[l].entries : longest).first + slice.steps;
+        const bool has_entry = l < slice.lanes && slice.steps < leaves[l].entries.count;
+        const Index e = (has_entry ? leaves[l].entries : longest).first + slice.steps;
         columns.push_back(static_cast<std::int32_t>(entry(e).column));
         if (has_entry) step.values[l] = value_of(e);
       }
@@ -158,7 +158,7 @@ class Slicer {
       Index lane = std::ssize(slices) * slice_lanes;
       for (const Leaf& leaf : some) {
         targets.push_back(leaf.target);
-        if (destination == Destination::listed_nodes) lane_of_leaf.data()[leaf.target] = lane++;
+        if (destination == Destination::listed_nodes) lane_of_leaf[leaf.target] = lane++;
       }
       add_gathered(slice, some);
     }
@@ -200,7 +200,7 @@ class Slicer {
     return step;
   }
 
-  [[nodiscard]] const auto& entry(Index e) const { return rows_.entries.data()[e]; }
+  [[nodiscard]] const auto& entry(Index e) const { return rows_.entries[e]; }
   [[nodiscard]] T value_of(Index e) const {
     return is_negative_zero(entry(e).value) ? T{0} : entry(e).value;
   }

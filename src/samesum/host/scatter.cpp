@@ -47,7 +47,7 @@ std::vector<Share> share_out(const Workers& workers, const Scatter<T>& scatter) 
 
   std::atomic<bool> is_valid = true;
   workers.run("samesum::scatter_reach", [&](int worker) {
-    Share& share = shares.data()[worker];
+    Share& share = shares[worker];
     with_reader(scatter.index, [&](const auto& index) {
       Index least = std::numeric_limits<Index>::max();
       Index most = 0;
@@ -149,25 +149,24 @@ void add_exactly(const Workers& workers, const Scatter<T>& scatter, const Number
   const auto for_their_terms = [&](const auto& f) {
     for (Index i = 0; i < scatter.index.count; ++i) {
       const Index number = outputs.find(scatter.index[i]);
-      if (number != Numbering::absent) f(buckets.data()[number], scatter.values[i]);
+      if (number != Numbering::absent) f(buckets[number], scatter.values[i]);
     }
   };
   for_their_terms([](Range& bucket, T) { ++bucket.count; });
   Index count = 0;
   for (Range& bucket : buckets) bucket = {std::exchange(count, count + bucket.count), 0};
   std::vector<T> sorted(static_cast<std::size_t>(count));
-  for_their_terms(
-      [&](Range& bucket, T term) { sorted.data()[bucket.first + bucket.count++] = term; });
+  for_their_terms([&](Range& bucket, T term) { sorted[bucket.first + bucket.count++] = term; });
 
   const Workers some = workers.for_work(count + outputs.size(), tuning::terms_per_worker / 4);
   some.run("samesum::scatter_exactly", [&](int worker) {
     accumulators::LongAccumulator total;
     const Range mine = Range{0, outputs.size()}.share(worker, some.size());
     for (Index number = mine.first; number < mine.end(); ++number) {
-      const Range bucket = buckets.data()[number];
+      const Range bucket = buckets[number];
       T& out = scatter.out[outputs.output(number)];
       total.add(out);
-      for (Index i = bucket.first; i < bucket.end(); ++i) total.add(sorted.data()[i]);
+      for (Index i = bucket.first; i < bucket.end(); ++i) total.add(sorted[i]);
       out = total.take<T>();
     }
   });
@@ -187,7 +186,7 @@ bool add_by_tables(const Workers& all, Arena& arena, const Scatter<T>& scatter,
   }
   std::atomic<bool> is_valid = true;
   all.for_work(std::ssize(shares), 1).run("samesum::scatter_add", [&](int worker) {
-    if (!tables.data()[worker].fill(scatter, shares.data()[worker].terms)) is_valid = false;
+    if (!tables[worker].fill(scatter, shares[worker].terms)) is_valid = false;
   });
   if (!is_valid) return false;
 
@@ -204,7 +203,7 @@ bool add_by_tables(const Workers& all, Arena& arena, const Scatter<T>& scatter,
           if (first >= table.outputs().first && first < table.outputs().end())
             covering.push_back(&table);
         }
-        write_group(first, covering, scatter.out, undecided.data()[worker]);
+        write_group(first, covering, scatter.out, undecided[worker]);
       }
     }
   });

@@ -27,7 +27,7 @@ class Numbering {
 
   [[nodiscard]] Index find(Index output) const { return numbers_[slot_of(output)]; }
   [[nodiscard]] Index size() const { return std::ssize(outputs_); }
-  [[nodiscard]] Index output(Index number) const { return outputs_.data()[number]; }
+  [[nodiscard]] Index output(Index number) const { return outputs_[number]; }
 
  private:
   [[nodiscard]] std::size_t slot_of(Index wanted) const {

@@ -166,9 +166,9 @@ class ScatterTable {
       if constexpr (words == 2)
         residue += detail::abs(accumulators::lost_in_adding(sums_[block.places[i] + 1], lost[0]));
       const Index place = block.places[i] / words;
-      if (has_residues_.data()[place / group] == 0) {
+      if (has_residues_[place / group] == 0) {
         if (residue == 0) continue;
-        has_residues_.data()[place / group] = 1;
+        has_residues_[place / group] = 1;
         std::fill_n(residues_ + place / group * group, group, 0.0);
       }
       residues_[place] += residue;

@@ -72,15 +72,15 @@ Halo::Halo(MPI_Comm comm, Range own, const std::vector<Index>& needed)
   Index next = 0;
   for (int rank = 0; rank < ranks.size(); ++rank) {
     const Index first = next;
-    const Index start = rank == 0 ? 0 : ends.data()[rank - 1];
-    for (; next < needed_count_ && needed.data()[next] < ends.data()[rank]; ++next)
-      places.data()[next] = static_cast<std::int32_t>(needed.data()[next] - start);
+    const Index start = rank == 0 ? 0 : ends[rank - 1];
+    for (; next < needed_count_ && needed[next] < ends[rank]; ++next)
+      places[next] = static_cast<std::int32_t>(needed[next] - start);
     if (rank == ranks.rank()) {
       first_kept_ = first;
       kept_.assign(places.begin() + first, places.begin() + next);
     } else if (next > first) {
       receives_.push_back({rank, {first, next - first}});
-      asked.data()[rank] = static_cast<int>(next - first);
+      asked[rank] = static_cast<int>(next - first);
     }
   }
   account(1, size * sizeof(int), [&] {
@@ -88,8 +88,8 @@ Halo::Halo(MPI_Comm comm, Range own, const std::vector<Index>& needed)
   });
   Index sent_count = 0;
   for (int rank = 0; rank < ranks.size(); ++rank) {
-    if (asked.data()[rank] > 0) sends_.push_back({rank, {sent_count, asked.data()[rank]}});
-    sent_count += asked.data()[rank];
+    if (asked[rank] > 0) sends_.push_back({rank, {sent_count, asked[rank]}});
+    sent_count += asked[rank];
   }
   sent_.resize(static_cast<std::size_t>(sent_count));
   // The requests travel the other way from the elements.
