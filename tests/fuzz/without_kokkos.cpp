@@ -17,6 +17,7 @@ std::span<const patterns::Info> patterns::all() {
 Operand pattern_operand(const std::string& name) {
   if (name == "normal") return {name, {0, 0}, nullptr};
   if (name == "ill_conditioned") return {name, {1, 1e20}, nullptr};
+  if (name == stencil_name) return stencil_operand(7);
   throw InputError(unknown_name("pattern", name, {"normal"}));
 }
 

@@ -101,7 +101,8 @@ TEST(Judge, CallsNoHonestSumWrong) {
         std::snprintf(text, sizeof(text), "%.*g", static_cast<int>(between(random, 2, 17)),
                       claim.values[0]);
         claim.values = {arrays::parse_number(text).value_or(claim.values[0])};
-        claim.half_units = {arrays::half_unit_of(text)};
+        const arrays::Digits digits = arrays::digits_of(text);
+        claim.half_units = {digits.is_decimal ? arrays::half_unit_at(digits.last_place) : 0};
       }
       const JudgedResult ruling = judge::Judge(evidence, true).rule(claim);
       ASSERT_NE(ruling.verdict, Verdict::wrong) << "trial " << trial << "\n"

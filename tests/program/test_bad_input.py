@@ -41,7 +41,7 @@ REFUSALS = [
     ("kernel: sum | n: 1e30", "not a whole number from 0 to 2^53"),
     ("kernel: sum", "needs the size `n`"),
     ("kernel: sum | n: 1 | k: 2", "deck.yaml:3: k: sum does not use this key; it is for gemm"),
-    ("kernel: sum | n: 1 | sum: blas", "blas is for dot, matvec and gemm"),
+    ("kernel: sum | n: 1 | sum: blas", "blas is for dot, matvec, gemm and spmv"),
     ("kernel: sum | n: 1 | backend: hip", "hip is not built into this miniapp"),
     ("kernel: sum | n: 1 | verify: maybe", "expected true or false"),
     ("kernel: sum | n: 1 | repeats: 0", "from 1 to"),

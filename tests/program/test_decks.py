@@ -23,11 +23,13 @@ def test_pi_shows_naive_collapsing_while_the_others_hold(bench: Bench) -> None:
     assert "\r" not in output and "\033" not in output
 
 
-@pytest.mark.parametrize("name", ["matvec", "gemm", "accuracy", "scaling", "digests"])
+@pytest.mark.parametrize(
+    "name", ["matvec", "gemm", "spmv", "axis", "accuracy", "scaling", "digests"]
+)
 def test_shipped_decks_run(bench: Bench, name: str) -> None:
     has_blas = "blas" in bench.run("info").stdout
     modes = [] if has_blas else ["--set", "sum=exact"]
-    bench.run(ROOT / f"inputs/{name}.yaml", "--set", "n=100", *modes)
+    bench.run(ROOT / f"inputs/{name}.yaml", "--set", "n=20", *modes)
     assert read_cases(bench.folder / f"{name}.h5")
 
 

@@ -68,7 +68,7 @@ class Dataset final : public Array {
     };
     if (!is_bitfield_) return read_as(type_of(holder));
     // HDF5 converts a bitfield only to another, whose bytes are then an unsigned integer's.
-    const bool is_wide = holder != Holder::single;
+    const bool is_wide = holder != Holder::as_float;
     read_as(is_wide ? H5T_NATIVE_B64 : H5T_NATIVE_B32);
     h5::check(H5Tconvert(is_wide ? H5T_NATIVE_UINT64 : H5T_NATIVE_UINT32, type_of(holder),
                          static_cast<std::size_t>(size_of(box.count)), values, nullptr,

@@ -232,9 +232,6 @@ class Sources {
 }  // namespace
 
 SourcedDataset open_with_sources(hid_t file, const std::string& name) {
-  // HDF5 opens a virtual dataset's sources with its default access, and if that cannot lock one it
-  // reads zeros. Newer versions pass on the parent's access, and may refuse this call.
-  H5Pset_file_locking(H5P_FILE_ACCESS_DEFAULT, false, true);
   const Sources here(file, name, "");
   if (!here.has_raw_files()) return here.dataset(file, name);
   // A raw file's path may be relative to the HDF5 file, or to the folder in which its writer ran.

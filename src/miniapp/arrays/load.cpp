@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <numeric>
 
 #include "miniapp/h5/handle.hpp"
 #include "miniapp/model/errors.hpp"
@@ -36,30 +37,15 @@ class Copier {
   Copier(const Array& array, ForEachPiece for_each_piece)
       : array_(array), for_each_piece_(for_each_piece) {}
 
-  /// The box and the strides are on the array's logical axes.
-  void copy(Box box, Shape strides, T* to) {
-    if (size_of(box.count) == 0) return;
-    if (array_.column_major) {
-      for (Shape* axes : {&box.first, &box.count, &strides})
-        std::reverse(axes->begin(), axes->end());
-    }
-    copy_stored(box, strides, to, 0);
-  }
-
-  /// A run in row-major order is a few boxes: at most two for each axis.
-  void copy_run(Index first, Index count, T* to) {
-    const Shape strides = row_major_strides(array_.shape);
-    while (count > 0) {
-      Box box{coordinates_of(first, array_.shape), Shape(strides.size(), 1)};
-      for (std::size_t axis = strides.size(); axis-- > 0;) {
-        box.count[axis] = std::min(array_.shape[axis] - box.first[axis], count / strides[axis]);
-        if (box.count[axis] != array_.shape[axis] || (axis > 0 && count < strides[axis - 1])) break;
-      }
-      copy(box, strides, to);
-      const Index size = size_of(box.count);
-      first += size;
-      count -= size;
-      to += size;
+  /// `to` is the place of the block's first element.
+  void copy(const Placement& placement, const Block& block, const Triple& to_strides, T* to) {
+    const Shape strides = placement.strides_from(to_strides);
+    const Index origin =
+        std::inner_product(block.first.begin(), block.first.end(), to_strides.begin(), Index{0});
+    for (const Box& box : placement.boxes_of(block.first, block.count)) {
+      const Index offset =
+          std::inner_product(box.first.begin(), box.first.end(), strides.begin(), -origin);
+      copy_box(box, strides, to + offset);
     }
   }
 
@@ -68,6 +54,15 @@ class Copier {
  private:
   static constexpr Index slab = Index{1} << 18;
   static constexpr Index tile = 64;
+
+  /// The box and the strides are on the array's logical axes.
+  void copy_box(Box box, Shape strides, T* to) {
+    if (array_.column_major) {
+      for (Shape* axes : {&box.first, &box.count, &strides})
+        std::reverse(axes->begin(), axes->end());
+    }
+    copy_stored(box, strides, to, 0);
+  }
 
   void copy_stored(const Box& box, const Shape& strides, T* to, std::size_t axis) {
     const Index size = size_of(box.count);
@@ -153,8 +148,8 @@ Index with_copier(const Array& array, ForEachPiece for_each_piece, const Use& us
     return copier.changed();
   };
   try {
-    if (array.holder == Holder::single) return run(0.0F);
-    return array.holder == Holder::twice ? run(0.0) : run(0.0L);
+    if (array.holder == Holder::as_float) return run(0.0F);
+    return array.holder == Holder::as_double ? run(0.0) : run(0.0L);
   } catch (const h5::Error& error) {
     throw InputError(array.label + ": cannot read it: " + error.what());
   } catch (const InputError& error) {
@@ -162,50 +157,32 @@ Index with_copier(const Array& array, ForEachPiece for_each_piece, const Use& us
   }
 }
 
-/// The one axis among `axes` that is not 1, or any of them; nothing if there are several.
-std::optional<int> long_axis(const Shape& shape, const std::vector<int>& axes) {
-  std::optional<int> found;
-  for (const int axis : axes) {
-    if (shape[static_cast<std::size_t>(axis)] == 1) continue;
-    if (found) return std::nullopt;
-    found = axis;
-  }
-  return found ? *found : axes.empty() ? -1 : axes[0];
-}
-
 }  // namespace
 
-Role role_of(Kernel kernel, int operand, bool is_batched) {
-  if (!has_matrices(kernel)) return Role::flat;
-  if (operand == 0) return Role::left_matrix;
-  if (kernel == Kernel::gemm) return Role::right_matrix;
-  return is_batched ? Role::vectors : Role::vector;
-}
-
-std::optional<Placement> place(const Array& array, Role role) {
-  const auto rank = static_cast<int>(array.shape.size());
-  if (role == Role::flat) return Placement{{1, size_of(array.shape), 1}, {-1, -1, -1}, true};
+std::optional<Placement> place(const Array& array, const Problem& problem, int operand,
+                               bool is_stack) {
+  if (has_axis(problem.kernel)) return Placement::in_order(array.shape, problem.axis, 1);
+  if (!has_matrices(problem.kernel)) return Placement::flat(array.shape);
+  const std::size_t rank = array.shape.size();
   if (rank > 3) return std::nullopt;
-  Placement placement;
-  std::vector<int> axes;
-  if (role != Role::vector && (rank == 3 || (role == Role::vectors && rank == 2)))
-    placement.axes[0] = array.batch_last && rank == 3 ? 2 : 0;
-  for (int axis = 0; axis < rank; ++axis) {
-    if (axis != placement.axes[0]) axes.push_back(axis);
+  const bool is_vector = form_of(problem.kernel, operand)[2] == Extent::one;
+  Placement placement{array.shape};
+  std::vector<std::size_t> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  if (is_vector ? is_stack && rank > 1 : rank == 3) {
+    placement.axes[0] = {array.batch_last && rank == 3 ? 2U : 0U};
+    std::erase(axes, placement.axes[0][0]);
   }
-  if (role == Role::vector || role == Role::vectors) {
-    const std::optional<int> along = long_axis(array.shape, axes);
-    if (!along) return std::nullopt;
-    placement.axes[1] = *along;
-  } else if (axes.size() == 2) {
-    placement.axes[1] = axes[0];
-    placement.axes[2] = axes[1];
-  } else if (axes.size() == 1) {
-    placement.axes[role == Role::left_matrix ? 2 : 1] = 0;
+  if (is_vector) {
+    std::erase_if(axes, [&](std::size_t axis) { return array.shape[axis] == 1; });
+    if (axes.size() > 1) return std::nullopt;
   }
-  for (std::size_t i = 0; i < 3; ++i) {
-    if (placement.axes[i] >= 0)
-      placement.extents[i] = array.shape[static_cast<std::size_t>(placement.axes[i])];
+  if (axes.size() == 2) {
+    placement.axes[1] = {axes[0]};
+    placement.axes[2] = {axes[1]};
+  } else {
+    // Where a matrix is wanted, a vector is a row on the left and a column on the right.
+    placement.axes[terms_axis(problem.kernel, operand)] = axes;
   }
   return placement;
 }
@@ -214,16 +191,6 @@ Index load(const Array& array, const Placement& placement, const Tensor& tensor,
            ForEachPiece for_each_piece) {
   const Block& block = tensor.block;
   if (block.size() == 0) return 0;
-  const std::size_t rank = array.shape.size();
-  Box box{Shape(rank, 0), Shape(rank, 1)};
-  Shape strides(rank, 0);
-  for (std::size_t i = 0; i < 3; ++i) {
-    if (placement.axes[i] < 0) continue;
-    const auto axis = static_cast<std::size_t>(placement.axes[i]);
-    box.first[axis] = block.first[i];
-    box.count[axis] = block.count[i];
-    strides[axis] = tensor.strides[i];
-  }
   return with_precision(tensor.precision, [&](auto zero) {
     using T = decltype(zero);
     // A page goes to the memory nearest the thread that first writes it, and its fault costs as
@@ -232,18 +199,36 @@ Index load(const Array& array, const Placement& placement, const Tensor& tensor,
       for (Index i = 0; i < count; i += 4096 / Index{sizeof(T)}) tensor.data<T>()[first + i] = 0;
     });
     return with_copier<T>(array, for_each_piece, [&](auto& copier) {
-      if (placement.is_flat)
-        return copier.copy_run(block.first[1], block.count[1], tensor.data<T>());
-      copier.copy(box, strides, tensor.data<T>());
+      copier.copy(placement, block, tensor.strides, tensor.data<T>());
     });
   });
 }
 
 std::vector<double> values_of(const Array& array, Index first, Index count) {
   std::vector<double> values(static_cast<std::size_t>(count));
-  with_copier<double>(array, on_this_thread,
-                      [&](auto& copier) { copier.copy_run(first, count, values.data()); });
+  const Block run{{1, size_of(array.shape), 1}, {0, first, 0}, {1, count, 1}};
+  with_copier<double>(array, on_this_thread, [&](auto& copier) {
+    copier.copy(Placement::flat(array.shape), run, {0, 1, 0}, values.data());
+  });
   return values;
+}
+
+std::shared_ptr<const SparseMatrix> sparse_matrix_of(const Array& matrix) {
+  const Index rows = matrix.shape[0];
+  const Index columns = matrix.shape[1];
+  std::vector<Entry> entries = matrix.entries ? *matrix.entries : std::vector<Entry>{};
+  if (!matrix.entries) {
+    on_this_thread(rows * columns, Index{1} << 20, [&](Index index, Index count) {
+      for (const double value : values_of(matrix, index, count)) {
+        if (value != 0) entries.push_back({index, value});
+        ++index;
+      }
+    });
+  } else if (matrix.column_major) {
+    for (Entry& entry : entries) entry.index = entry.index % rows * columns + entry.index / rows;
+    std::ranges::sort(entries, {}, &Entry::index);
+  }
+  return listed_matrix(rows, columns, std::move(entries));
 }
 
 }  // namespace miniapp::arrays

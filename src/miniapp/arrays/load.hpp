@@ -11,26 +11,10 @@
 
 namespace miniapp::arrays {
 
-enum class Role {
-  flat,          // any rank, in row-major order
-  vector,        // one axis longer than 1
-  vectors,       // a batch of those
-  left_matrix,   // one matrix or a batch; a vector is a row
-  right_matrix,  // the same, but a vector is a column
-};
-
-/// The role of operand 0 or 1.
-Role role_of(Kernel kernel, int operand, bool is_batched);
-
-/// How an array serves as (batch, rows, columns).
-struct Placement {
-  Triple extents{1, 1, 1};
-  std::array<int, 3> axes{-1, -1, -1};  // of the array, or -1. All are -1 for a flat one.
-  bool is_flat = false;
-};
-
-/// Nothing if the array's shape does not suit the role.
-std::optional<Placement> place(const Array& array, Role role);
+/// How an array serves as operand 0 or 1 of a problem. Nothing if its shape does not suit.
+/// `is_stack` says that it has a vector for each item of a batch.
+std::optional<Placement> place(const Array& array, const Problem& problem, int operand,
+                               bool is_stack);
 
 /// Fills a host tensor's block. Returns how many values changed on conversion to its precision.
 /// Only the calling thread reads the file.
@@ -39,5 +23,8 @@ Index load(const Array& array, const Placement& placement, const Tensor& tensor,
 
 /// `count` values from `first` on, in row-major order.
 std::vector<double> values_of(const Array& array, Index first, Index count);
+
+/// A matrix's entries: those that it stores if it is sparse, and otherwise those that are not zero.
+std::shared_ptr<const SparseMatrix> sparse_matrix_of(const Array& matrix);
 
 }  // namespace miniapp::arrays

@@ -154,6 +154,7 @@ class Reader {
     if (banner_.mirror != 0) add_mirror_images(entries, shape_[0], sign);
     auto array = sparse_array(banner_.is_vector ? Shape{shape_[0]} : shape_, std::move(entries));
     array->column_major = true;
+    if (banner_.is_dense) array->entries = nullptr;
     return array;
   }
 

@@ -91,8 +91,9 @@ class DecodedArray final : public Array {
     digits = stored_->digits;
     if (!rules_.is_packed()) return;
     // Unpacked values have the type of the scale, as the conventions say.
-    describe_type(*this, holder == Holder::single && rules_.unpacks_to_floats ? H5T_NATIVE_FLOAT
-                                                                              : H5T_NATIVE_DOUBLE);
+    describe_type(*this, holder == Holder::as_float && rules_.unpacks_to_floats
+                             ? H5T_NATIVE_FLOAT
+                             : H5T_NATIVE_DOUBLE);
     holder = std::max(holder, stored_->holder);
     notes.push_back(fmt::format("unpacked with scale_factor {} and add_offset {}",
                                 rules_.scale.value_or(1), rules_.offset.value_or(0)));
@@ -103,8 +104,8 @@ class DecodedArray final : public Array {
     h5::check(H5Tconvert(type_of(stored_->holder), type_of(holder),
                          static_cast<std::size_t>(size_of(box.count)), values, nullptr,
                          H5P_DEFAULT));
-    if (holder == Holder::single) return decode<float>(box, static_cast<float*>(values));
-    if (holder == Holder::twice) return decode<double>(box, static_cast<double*>(values));
+    if (holder == Holder::as_float) return decode<float>(box, static_cast<float*>(values));
+    if (holder == Holder::as_double) return decode<double>(box, static_cast<double*>(values));
     decode<double>(box, static_cast<long double*>(values));
   }
 
@@ -115,7 +116,7 @@ class DecodedArray final : public Array {
     const auto shifted = [&](Held x) { return x < 0 ? x + shift : x; };
     // An attribute may be a double beside values that are floats.
     const auto as_stored = [&](long double x) {
-      const bool is_single = stored_->digits > 0 && stored_->holder == Holder::single;
+      const bool is_single = stored_->digits > 0 && stored_->holder == Holder::as_float;
       return shifted(is_single ? static_cast<float>(x) : static_cast<Held>(x));
     };
     std::vector<Held> marks(rules_.marks.size());

@@ -146,9 +146,4 @@ Digits digits_of(std::string_view c_form) {
 
 double half_unit_at(int place) { return 0.5 * std::pow(10.0, place) * (1 + 0x1p-48); }
 
-double half_unit_of(std::string_view text) {
-  const Digits digits = digits_of(in_c_form(text, '.'));
-  return digits.is_decimal ? half_unit_at(digits.last_place) : 0;
-}
-
 }  // namespace miniapp::arrays

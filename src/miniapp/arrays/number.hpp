@@ -39,7 +39,4 @@ Digits digits_of(std::string_view c_form);
 /// Half of a power of ten, rounded up.
 double half_unit_at(int place);
 
-/// Half a unit of a number's own last decimal digit. Zero for hex floats, Inf and NaN.
-double half_unit_of(std::string_view text);
-
 }  // namespace miniapp::arrays

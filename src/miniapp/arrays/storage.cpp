@@ -57,21 +57,24 @@ class PackedArray final : public Array {
 
 class SparseArray final : public Array {
  public:
-  explicit SparseArray(std::vector<Entry> entries) : entries_(std::move(entries)) {}
+  explicit SparseArray(std::vector<Entry> stored)
+      : entries_(std::make_shared<std::vector<Entry>>(std::move(stored))) {
+    entries = entries_;
+  }
 
   void read(const Box& box, void* values) const override {
     auto* const dense = static_cast<double*>(values);
     std::fill_n(dense, size_of(box.count), 0.0);
     for_each_run(stored_shape(), box, [&](Index index, Index count, Index place) {
-      auto entry = std::partition_point(entries_.begin(), entries_.end(),
+      auto entry = std::partition_point(entries_->begin(), entries_->end(),
                                         [&](const Entry& e) { return e.index < index; });
-      for (; entry != entries_.end() && entry->index < index + count; ++entry)
+      for (; entry != entries_->end() && entry->index < index + count; ++entry)
         dense[place + entry->index - index] = entry->value;
     });
   }
 
  private:
-  std::vector<Entry> entries_;
+  std::shared_ptr<const std::vector<Entry>> entries_;
 };
 
 class TransposedArray final : public Array {
@@ -89,6 +92,7 @@ class TransposedArray final : public Array {
     std::swap(shape[first], shape[first + 1]);
     // A matrix is its transpose in the other order, with nothing moved.
     column_major = array_->column_major != (rank == 2);
+    if (rank == 2) entries = array_->entries;
     axis_ = array_->column_major ? rank - 2 - first : first;
   }
 
@@ -160,14 +164,14 @@ void describe_type(Array& array, hid_t type) {
     array.digits = static_cast<int>(fraction_bits) + 1;
     widest = bytes;
   }
-  array.holder = widest <= sizeof(float)    ? Holder::single
-                 : widest <= sizeof(double) ? Holder::twice
-                                            : Holder::extended;
+  array.holder = widest <= sizeof(float)    ? Holder::as_float
+                 : widest <= sizeof(double) ? Holder::as_double
+                                            : Holder::as_long_double;
 }
 
 hid_t type_of(Holder holder) {
-  if (holder == Holder::single) return H5T_NATIVE_FLOAT;
-  return holder == Holder::twice ? H5T_NATIVE_DOUBLE : H5T_NATIVE_LDOUBLE;
+  if (holder == Holder::as_float) return H5T_NATIVE_FLOAT;
+  return holder == Holder::as_double ? H5T_NATIVE_DOUBLE : H5T_NATIVE_LDOUBLE;
 }
 
 std::shared_ptr<Array> packed_array(Shape shape, hid_t type, ByteSource source, Index start) {

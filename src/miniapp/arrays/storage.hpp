@@ -26,11 +26,6 @@ std::shared_ptr<Array> array_in_memory(Shape shape, hid_t type, const void* valu
                                        std::shared_ptr<const void> owner);
 std::shared_ptr<Array> array_of(Shape shape, std::vector<double> values);
 
-struct Entry {
-  Index index;  // in the stored order
-  double value;
-};
-
 /// Zeros, but for the entries. Those with one index add up, with a note.
 std::shared_ptr<Array> sparse_array(Shape shape, std::vector<Entry> entries);
 

@@ -49,8 +49,8 @@ char find_decimal_mark(const TableStart& table, DecimalMark given) {
 /// Refuses rows that could all be one number each, as 1,5 and 1 234.5 could, and also be several.
 void require_one_width(const TableStart& table, char mark, const Request& request) {
   const bool has_bare_commas = mark == ',' && request.decimal == DecimalMark::detect;
-  const bool header_settles = table.has_header && table.width > 1 && mark == '.';
-  if (request.table.separator || header_settles || (table.width == 1 && !has_bare_commas) ||
+  const bool header_decides = table.has_header && table.width > 1 && mark == '.';
+  if (request.table.separator || header_decides || (table.width == 1 && !has_bare_commas) ||
       (table.separator != ',' && table.separator != ' ') ||
       (!request.table.columns.empty() && table.kept != std::vector<std::size_t>{0}))
     return;

@@ -14,6 +14,8 @@ struct Row {
   Index n;
   Index k;
   Digest digests[2][4];  // f32 and f64; pairwise, kahan, double and exact
+  int points = 0;        // of a stencil, whose cube has side n
+  std::size_t axis = 0;
 };
 
 // Sizes are ragged at every level of the order. ill_conditioned makes every certificate fail.
@@ -61,6 +63,18 @@ constexpr Row rows[] = {
     {Kernel::gemm, "ill_conditioned", 1, 11, 13, 331,
      {{0x183427bf4c31cf3a, 0xba19cafa1de765ca, 0xa4fb37a78197b003, 0x08c6020859378ca9},
       {0xebe2a8afffcc67f1, 0x41218fcb721a1376, 0xcc412e868dd7cd8e, 0x3a409c232939e0ea}}},
+    {Kernel::spmv, "normal", 1, 1, 13, 1,
+     {{0x4f06a36643fcbcd8, 0x2fca5d0bdddee10c, 0xf3419f77d19fd21e, 0xf3419f77d19fd21e},
+      {0x245caeedd4aff79f, 0xc4910d62420a9f3b, 0xa134604ce54e3a10, 0xa134604ce54e3a10}}, 27},
+    {Kernel::spmv, "wide", 1, 1, 11, 1,
+     {{0x2480c9c89f325c6d, 0xf07ce190f3e2ce95, 0x8cf9e9faed8fde32, 0x635f89516d3c8256},
+      {0x585e268103b21040, 0xc69887c7cd6da7d7, 0xa05abf445dbe724a, 0xa05abf445dbe724a}}, 7},
+    {Kernel::sum_along, "normal", 1, 2503, 37, 1,
+     {{0x0683c9785c9ed709, 0xe08fdc8358c83d6b, 0x4f41682bd30435e2, 0x4f41682bd30435e2},
+      {0x8460e82f4599c7b3, 0x97afbb40ee2c7334, 0x46e72dcbf850db25, 0x46e72dcbf850db25}}, 0, 0},
+    {Kernel::sum_along, "ill_conditioned", 1, 19, 1201, 1,
+     {{0x2425b41fa56354a1, 0x105cbe5b9e4edfcc, 0xa1a2b200009dcf55, 0xdd2cb5753199cbc1},
+      {0x0e19d2e398acccda, 0xac74fe523964f469, 0x66f2094c87b89da2, 0xf61e31caa5fbe2a4}}, 0, 1},
 };
 // clang-format on
 
@@ -76,11 +90,16 @@ std::vector<Golden> goldens() {
     problem.n = row.n;
     problem.k = row.k;
     problem.seed = 1;
-    if (row.kernel == Kernel::integrate) {
+    if (problem.operands() == 0) {
       problem.integral = std::make_shared<Integral>(
           Integral{formula::parse(row.data), {0.25, 0.25F}, {3, 3}, "[0.25, 3]", {}});
     } else {
       problem.a = problem.b = pattern_operand(row.data);
+    }
+    if (has_axis(row.kernel)) problem.set_axis({row.m, row.n}, row.axis);
+    if (has_sparse_matrix(row.kernel)) {
+      problem.a = stencil_operand(row.points);
+      problem.set_sparse(stencil_matrix(row.points, row.n));
     }
     for (const Precision precision : {Precision::f32, Precision::f64}) {
       problem.precision = precision;

@@ -36,7 +36,7 @@ class Remainders final : public Array {
 
 /// Small integers are held as floats too, but have no rounding to speak of.
 Precision precision_of(const Array& array) {
-  return array.holder == Holder::single && array.digits > 0 ? Precision::f32 : Precision::f64;
+  return array.holder == Holder::as_float && array.digits > 0 ? Precision::f32 : Precision::f64;
 }
 
 /// The elements of an array from `first` on, in row-major order.
@@ -46,7 +46,7 @@ class Values {
       : shape(judge::without_unit_axes(array.shape)),
         values(arrays::values_of(array, first, count)),
         precision(precision_of(array)) {
-    if (array.holder == Holder::extended)
+    if (array.holder == Holder::as_long_double)
       remainders_ = arrays::values_of(Remainders(array), first, count);
     if (array.half_units) half_units_ = arrays::values_of(*array.half_units, first, count);
   }

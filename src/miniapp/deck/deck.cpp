@@ -41,6 +41,7 @@ class Sweeps {
     if (!fields_.contains("kernel"))
       document.fail("the deck needs a `kernel`: " + listed(all_names<Kernel>(), "or"));
     kernels_ = names_in<Kernel>("kernel", "kernel", {});
+    for (Kernel& kernel : kernels_) kernel = kernel_chosen_by(fields_, kernel);
     require_all_used(fields_, kernels_);
     modes_ = names_in<Mode>("sum", "mode", {Mode::exact});
     precisions_ = names_in<Precision>("precision", "precision", {});
@@ -76,11 +77,11 @@ class Sweeps {
     return sweep<E>(key, std::move(usual), [&](const Value& item) { return item.name<E>(what); });
   }
 
-  [[nodiscard]] std::vector<std::optional<Index>> sizes(const std::string& key,
-                                                        Kernel kernel) const {
+  [[nodiscard]] std::vector<std::optional<Index>> sizes(const std::string& key, Kernel kernel,
+                                                        Index least = 0) const {
     if (!applies(key, kernel)) return {std::nullopt};
     return sweep<std::optional<Index>>(key, {std::nullopt},
-                                       [](const Value& item) { return item.integer(); });
+                                       [&](const Value& item) { return item.integer(least); });
   }
 
   [[nodiscard]] std::vector<Backend> backends() const {
@@ -109,7 +110,7 @@ class Sweeps {
   void require_blas_usable() const {
     if (std::find(modes_.begin(), modes_.end(), Mode::blas) == modes_.end()) return;
     if (std::none_of(kernels_.begin(), kernels_.end(), has_products))
-      fields_.at("sum").fail("blas is for dot, matvec and gemm, not " + name_of(kernels_[0]));
+      fields_.at("sum").fail("blas is for dot, matvec, gemm and spmv, not " + name_of(kernels_[0]));
     if (!has_blas())
       fields_.at("sum").fail("blas needs Kokkos Kernels, and this miniapp was built without it");
   }
@@ -128,7 +129,7 @@ class Sweeps {
     const auto is_array = [](const Operand& operand) { return operand.array != nullptr; };
     if (operands_.size() > 1 || fields_.contains("judge") || fields_.contains("repeats") ||
         std::any_of(data.begin(), data.end(), is_array) ||
-        std::find(kernels_.begin(), kernels_.end(), Kernel::integrate) != kernels_.end()) {
+        std::ranges::count(kernels_, 0, operands_of) > 0) {
       rounds->fail(
           "an experiment takes patterns under `data`, and no files, `a`, `b`, `judge`, `repeats` "
           "or integrals");
@@ -143,7 +144,11 @@ class Sweeps {
   /// Null stands for an operand that the key does not give.
   [[nodiscard]] std::vector<const Operand*> operands(const std::string& key, Kernel kernel) const {
     const auto given = operands_.find(key);
-    const bool is_shadowed = key == "data" && kernel == Kernel::sum && operands_.contains("a");
+    // `data` is never the sparse matrix.
+    const bool is_shadowed =
+        key == "data" &&
+        (has_sparse_matrix(kernel) ? operands_.contains("b")
+                                   : !has_products(kernel) && operands_.contains("a"));
     if (given == operands_.end() || !applies(key, kernel) || is_shadowed) return {nullptr};
     std::vector<const Operand*> all;
     for (const Operand& operand : given->second) all.push_back(&operand);
@@ -176,8 +181,10 @@ class Sweeps {
 
   void check(const Problem& problem) const {
     for (int operand = 0; operand < problem.operands(); ++operand) {
-      const std::string complaint =
-          parameter_complaint((operand == 0 ? problem.a : problem.b).pattern, problem.precision);
+      const Operand& source = problem.operand(operand);
+      const std::string complaint = source.stencil_points > 0 && !source.sparse
+                                        ? "the stencil can only be the `a` of spmv"
+                                        : parameter_complaint(source.pattern, problem.precision);
       if (!complaint.empty()) first_of({operand == 0 ? "a" : "b", "data", "b"}).fail(complaint);
     }
     for (const auto& judged : deck_.judged) {
@@ -198,17 +205,17 @@ class Sweeps {
     if (!has_matrices(kernel)) layouts.resize(1);
     std::vector<std::optional<Precision>> precisions(precisions_.begin(), precisions_.end());
     if (precisions.empty()) precisions.emplace_back();
-    auto integrals = kernel == Kernel::integrate ? read_integrals(fields_, precisions_)
-                                                 : decltype(read_integrals({}, {})){nullptr};
+    auto integrals = applies("integrand", kernel) ? read_integrals(fields_, precisions_)
+                                                  : decltype(read_integrals({}, {})){nullptr};
     const auto seeds = sweep<Index>("seed", {1}, [](const Value& item) {
       return item.integer(0, std::numeric_limits<Index>::max());
     });
     const auto repeats =
         sweep<Index>("repeats", {3}, [](const Value& item) { return item.integer(1, 1'000'000); });
-    const auto problems =
-        std::tuple(integrals, operands("data", kernel), operands("a", kernel),
-                   operands("b", kernel), seeds, sizes("batch", kernel), sizes("m", kernel),
-                   sizes("n", kernel), sizes("k", kernel), precisions);
+    const auto problems = std::tuple(integrals, operands("data", kernel), operands("a", kernel),
+                                     operands("b", kernel), seeds, sizes("batch", kernel),
+                                     sizes("m", kernel), sizes("n", kernel), sizes("k", kernel),
+                                     sizes("axis", kernel, -largest_size), precisions);
     const auto ways =
         std::tuple(backends(), layouts, modes, repeats, flag("verify"), flag("store"));
     const auto count = [](const auto&... lists) { return combinations(lists...); };
@@ -220,17 +227,23 @@ class Sweeps {
 
     const auto add_problem = [&](const auto& integral, const Operand* data, const Operand* a,
                                  const Operand* b, Index seed, auto batch, auto m, auto n, auto k,
-                                 std::optional<Precision> precision) {
+                                 auto axis, std::optional<Precision> precision) {
       auto problem = std::make_shared<Problem>();
       problem->kernel = kernel;
       problem->integral = integral;
       problem->seed = static_cast<std::uint64_t>(seed);
-      if (problem->operands() > 0) problem->a = choose(a, data, b);
+      if (has_sparse_matrix(kernel)) {
+        problem->a = a != nullptr ? *a : pattern_operand(std::string(stencil_name));
+        first_of({"a"}).within([&] { reader_.make_sparse(problem->a); });
+      } else if (problem->operands() > 0) {
+        problem->a = choose(a, data, b);
+      }
       if (problem->operands() > 1) problem->b = choose(b, data, a);
       problem->precision = precision.value_or(usual_precision(*problem));
-      first_of({problem->b.array ? "b" : "", problem->a.array ? "a" : "", "n"}).within([&] {
-        settle_sizes(*problem, {batch, m, n, k});
-      });
+      first_of({axis ? "axis" : "", problem->b.array ? "b" : "", problem->a.array ? "a" : "", "n"})
+          .within([&] {
+            infer_sizes(*problem, {batch, m, n, k, axis});
+          });
       check(*problem);
       const auto add_case = [&](Backend backend, Layout layout, Mode mode, Index calls, bool verify,
                                 bool store) {

@@ -6,44 +6,29 @@
 namespace miniapp::deck {
 namespace {
 
-struct Key {
-  const char* name;
-  bool (*applies)(Kernel);
-};
+// clang-format off
+constexpr const char* keys[] = {
+    "kernel", "sum", "precision", "backend", "n", "m", "k", "batch", "axis", "layout", "a", "b",
+    "data", "seed", "integrand", "interval", "integral", "judge", "repeats", "verify", "store",
+    "rounds", "visit"};
+// clang-format on
 
-constexpr bool always(Kernel /*kernel*/) { return true; }
-constexpr bool integrates(Kernel kernel) { return kernel == Kernel::integrate; }
-constexpr bool has_operands(Kernel kernel) { return !integrates(kernel); }
-constexpr bool is_gemm(Kernel kernel) { return kernel == Kernel::gemm; }
-
-constexpr Key keys[] = {{"kernel", always},
-                        {"sum", always},
-                        {"precision", always},
-                        {"backend", always},
-                        {"n", always},
-                        {"m", has_matrices},
-                        {"k", is_gemm},
-                        {"batch", has_matrices},
-                        {"layout", always},
-                        {"a", has_operands},
-                        {"b", has_products},
-                        {"data", has_operands},
-                        {"seed", always},
-                        {"integrand", integrates},
-                        {"interval", integrates},
-                        {"integral", integrates},
-                        {"judge", always},
-                        {"repeats", always},
-                        {"verify", always},
-                        {"store", always},
-                        {"rounds", has_operands},
-                        {"visit", has_operands}};
+/// The kernels that take a key. There are none if it is for every kernel.
+std::vector<std::string> users_of(const std::string& key) {
+  std::vector<std::string> users;
+  for (const KernelInfo& row : kernel_table::rows) {
+    const std::string name(row.name);
+    if (!row.takes(key) || std::ranges::count(users, name) > 0) continue;
+    const bool is_plain = row.chosen_by.empty() || row.chosen_by == key;
+    users.push_back(is_plain ? name : name + " with `" + std::string(row.chosen_by) + "`");
+  }
+  return users;
+}
 
 }  // namespace
 
 Fields read_keys(const Value& document, const std::vector<std::string>& settings) {
-  std::vector<std::string> valid;
-  for (const Key& key : keys) valid.emplace_back(key.name);
+  const std::vector<std::string> valid(std::begin(keys), std::end(keys));
   if (document.is_null()) document.fail("the deck is empty");
   Fields fields = document.fields(valid);
   std::set<std::string> already_set;
@@ -69,8 +54,15 @@ Fields read_keys(const Value& document, const std::vector<std::string>& settings
 }
 
 bool applies(const std::string& key, Kernel kernel) {
-  return std::any_of(std::begin(keys), std::end(keys),
-                     [&](const Key& known) { return known.name == key && known.applies(kernel); });
+  return info_of(kernel).takes(key) || users_of(key).empty();
+}
+
+Kernel kernel_chosen_by(const Fields& fields, Kernel named) {
+  for (const KernelInfo& row : kernel_table::rows) {
+    if (row.name == info_of(named).name && fields.contains(std::string(row.chosen_by)))
+      return kernel_of(row);
+  }
+  return named;
 }
 
 void require_all_used(const Fields& fields, const std::vector<Kernel>& kernels) {
@@ -78,11 +70,8 @@ void require_all_used(const Fields& fields, const std::vector<Kernel>& kernels) 
     if (std::any_of(kernels.begin(), kernels.end(),
                     [&](Kernel kernel) { return applies(entry.first, kernel); }))
       continue;
-    std::vector<std::string> users;
-    for (const Name<Kernel>& kernel : names<Kernel>()) {
-      if (applies(entry.first, kernel.value)) users.emplace_back(kernel.text);
-    }
-    entry.second.fail(name_of(kernels[0]) + " does not use this key; it is for " + listed(users));
+    entry.second.fail(name_of(kernels[0]) + " does not use this key; it is for " +
+                      listed(users_of(entry.first)));
   }
 }
 

@@ -16,4 +16,7 @@ bool applies(const std::string& key, Kernel kernel);
 /// A key that no kernel of the deck reads is most likely a mistake.
 void require_all_used(const Fields& fields, const std::vector<Kernel>& kernels);
 
+/// The kernel of that name which the deck's other keys ask for.
+Kernel kernel_chosen_by(const Fields& fields, Kernel named);
+
 }  // namespace miniapp::deck

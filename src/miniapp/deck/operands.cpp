@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "miniapp/arrays/load.hpp"
 #include "miniapp/arrays/printed_digits.hpp"
 #include "miniapp/arrays/storage.hpp"
 #include "miniapp/deck/file_keys.hpp"
@@ -27,6 +28,7 @@ std::vector<std::string> item_keys(bool is_judged) {
   keys.emplace_back("values");
   if (is_judged) return keys;
   keys.emplace_back("pattern");
+  keys.emplace_back("points");
   for (const patterns::Info& info : patterns::all()) {
     if (info.parameter.name != nullptr) keys.emplace_back(info.parameter.name);
   }
@@ -48,27 +50,39 @@ Operand named_pattern(const Value& name) {
   return name.within([&] { return pattern_operand(text); });
 }
 
+Operand stencil_of(const Value& points) {
+  const Index count = points.integer();
+  if (count != 7 && count != 27)
+    points.fail(fmt::format("a stencil has 7 or 27 points, not {}", count));
+  return stencil_operand(static_cast<int>(count));
+}
+
+Operand with_parameter(const Operand& usual, const Value& parameter) {
+  const Pattern pattern{usual.pattern.index, parameter.number()};
+  if (const std::string complaint = parameter_complaint(pattern, Precision::f64);
+      !complaint.empty())
+    parameter.fail(complaint);
+  return {fmt::format("{}({:g})", usual.label, pattern.parameter), pattern, nullptr};
+}
+
 std::vector<Operand> from_patterns(const Fields& fields) {
   std::vector<Operand> operands;
   const std::vector<Value> names = fields.at("pattern").sweep();
   for (const Value& name : names) {
     const Operand usual = named_pattern(name);
-    const char* const key = patterns::info_of(usual.pattern.index).parameter.name;
+    const bool is_stencil = usual.stencil_points > 0;
+    const char* const key =
+        is_stencil ? "points" : patterns::info_of(usual.pattern.index).parameter.name;
     allow_only(fields,
                key != nullptr ? std::vector<std::string>{"pattern", key}
                               : std::vector<std::string>{"pattern"},
-               usual.label);
+               lower_case(name.text()));
     if (fields.size() == 1) {
       operands.push_back(usual);
       continue;
     }
     for (const Value& parameter : fields.at(key).sweep()) {
-      const Pattern pattern{usual.pattern.index, parameter.number()};
-      if (const std::string complaint = parameter_complaint(pattern, Precision::f64);
-          !complaint.empty())
-        parameter.fail(complaint);
-      operands.push_back(
-          {fmt::format("{}({:g})", usual.label, pattern.parameter), pattern, nullptr});
+      operands.push_back(is_stencil ? stencil_of(parameter) : with_parameter(usual, parameter));
       if (operands.size() > most_cases)
         parameter.fail(fmt::format("a deck may have at most {} cases", most_cases));
     }
@@ -200,6 +214,19 @@ std::vector<Operand> OperandReader::operands(const Value& value) {
       value.fail(fmt::format("a deck may have at most {} cases", most_cases));
   }
   return all;
+}
+
+void OperandReader::make_sparse(Operand& operand) {
+  if (operand.stencil_points > 0) return;
+  const Array* const array = operand.array.get();
+  if (array == nullptr || array->shape.size() != 2) {
+    throw InputError("spmv needs `a` to be a matrix from a file, or {pattern: stencil}, and not " +
+                     (array != nullptr ? array->label + ", of shape " + to_string(array->shape)
+                                       : operand.label));
+  }
+  auto& form = sparse_forms_[array];
+  if (!form) form = arrays::sparse_matrix_of(*array);
+  operand.sparse = form;
 }
 
 std::vector<std::shared_ptr<const Array>> OperandReader::judged(const Value& value) {

@@ -22,6 +22,9 @@ class OperandReader {
   /// One operand for each item of the sweep, and for each value of any list inside an item.
   std::vector<Operand> operands(const Value& value);
 
+  /// Gives an array its sparse form. Throws InputError unless it is a matrix, or the stencil.
+  void make_sparse(Operand& operand);
+
   std::vector<std::shared_ptr<const Array>> judged(const Value& value);
 
  private:
@@ -31,6 +34,7 @@ class OperandReader {
 
   Deck& deck_;
   std::map<arrays::Request, std::shared_ptr<const Array>> opened_;
+  std::map<const Array*, std::shared_ptr<const SparseMatrix>> sparse_forms_;
 };
 
 /// Why a pattern's parameter does not suit the precision, or nothing.

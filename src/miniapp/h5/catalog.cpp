@@ -82,7 +82,7 @@ void add_link(hid_t group, const std::string& name, Address target) {
 }
 
 void create_switchable_file(const std::string& path) {
-  const Handle access = unlocked_access();
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V18));
   Handle(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access)).close();
 }

@@ -17,6 +17,7 @@ template <class T>
 void write_slabs(hid_t dataset, const Problem& problem, const Tensor& tensor) {
   const Block& block = tensor.block;
   const bool is_row_major = block.count[1] == 1 || block.count[2] == 1 || tensor.strides[2] == 1;
+  const Placement placement = problem.result_placement();
   std::vector<T> turned;
   for_each_slab({block.count.begin(), block.count.end()}, [&](const Box& slab, Index /*first*/) {
     const Shape& at = slab.first;
@@ -32,10 +33,11 @@ void write_slabs(hid_t dataset, const Problem& problem, const Tensor& tensor) {
       }
       values = turned.data();
     }
-    const Box box{
-        problem.visible({block.first[0] + at[0], block.first[1] + at[1], block.first[2] + at[2]}),
-        problem.visible(part)};
-    check(H5Dwrite(dataset, native_type<T>(), space_of(box.count), select(dataset, box),
+    const std::vector<Box> boxes = placement.boxes_of(
+        {block.first[0] + at[0], block.first[1] + at[1], block.first[2] + at[2]}, part);
+    // HDF5 copies fastest between selections of the same shape.
+    const Shape in_memory = boxes.size() == 1 ? boxes[0].count : slab.count;
+    check(H5Dwrite(dataset, native_type<T>(), space_of(in_memory), select(dataset, boxes),
                    H5P_DEFAULT, values));
   });
 }

@@ -1,5 +1,7 @@
 #include "miniapp/h5/handle.hpp"
 
+#include <cstdlib>
+#include <utility>
 #include <vector>
 
 namespace miniapp::h5 {
@@ -19,6 +21,10 @@ std::string essence(const std::string& description) {
 }  // namespace
 
 void start() {
+  // FileLock orders the writers. HDF5's own locks would let readers and a running job shut each
+  // other out, and a virtual dataset whose source cannot be locked reads as zeros. Only the
+  // environment reaches the files that HDF5 opens by itself.
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
@@ -36,14 +42,8 @@ void throw_last_error() {
   throw Error(cause.empty() ? "HDF5 gave no cause" : essence(cause));
 }
 
-Handle unlocked_access() {
-  Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  check(H5Pset_file_locking(access, false, true));
-  return access;
-}
-
 Handle open_to_read(const std::string& path) {
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, unlocked_access()));
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
 }
 
 Handle space_of(const Shape& shape) {
@@ -58,14 +58,18 @@ Shape shape_of(hid_t space) {
   return {extents.begin(), extents.end()};
 }
 
-Handle select(hid_t dataset, const Box& box) {
+Handle select(hid_t dataset, const std::vector<Box>& boxes) {
   Handle space(H5Dget_space(dataset));
-  if (!box.count.empty()) {
-    check(H5Sselect_hyperslab(space, H5S_SELECT_SET, sizes(box.first).data(), nullptr,
-                              sizes(box.count).data(), nullptr));
+  H5S_seloper_t operation = H5S_SELECT_SET;
+  for (const Box& box : boxes) {
+    if (box.count.empty()) continue;
+    check(H5Sselect_hyperslab(space, std::exchange(operation, H5S_SELECT_OR),
+                              sizes(box.first).data(), nullptr, sizes(box.count).data(), nullptr));
   }
   return space;
 }
+
+Handle select(hid_t dataset, const Box& box) { return select(dataset, std::vector{box}); }
 
 std::vector<std::string> links_in(hid_t group, bool recursive) {
   std::vector<std::string> paths;

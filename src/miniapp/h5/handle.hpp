@@ -51,14 +51,13 @@ class Handle {
   hid_t id_ = H5I_INVALID_HID;
 };
 
-/// Access without HDF5's file lock, so that readers and a running job never shut each other out.
-Handle unlocked_access();
 Handle open_to_read(const std::string& path);
 
 Handle space_of(const Shape& shape);
 Shape shape_of(hid_t space);
 /// The dataset's space, with the box selected.
 Handle select(hid_t dataset, const Box& box);
+Handle select(hid_t dataset, const std::vector<Box>& boxes);
 
 template <class T>
 hid_t native_type() {

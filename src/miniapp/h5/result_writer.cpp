@@ -39,7 +39,7 @@ void reserve_space(const std::string& path, Index bytes) {
 
 Handle open_with_room(const std::string& path, Index bytes) {
   reserve_space(path, bytes);
-  const Handle access = unlocked_access();
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // From this version of the format on, HDF5 keeps a checksum in every header.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   // HDF5 would take space in blocks, and cut the file short before it records having done so.
@@ -132,7 +132,7 @@ Handle ResultWriter::open_to_add(Index bytes) const {
 }
 
 Handle ResultWriter::open_on_all_ranks() const {
-  const Handle access = unlocked_access();
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_fapl_mpio(access, comm_, MPI_INFO_NULL));
   check(H5Pset_all_coll_metadata_ops(access, true));
   // ROMIO takes whatever comes before a colon for the name of a file system, and refuses one that

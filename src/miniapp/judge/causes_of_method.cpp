@@ -115,7 +115,7 @@ void consider_layouts(Lineup& lineup) {
                                    : "column-major and read as row-major")};
     };
     lineup.consider(fault("`a`"), misreading(true, false));
-    if (problem.kernel != Kernel::gemm) continue;
+    if (problem.info().b[2] == Extent::one) continue;
     lineup.consider(fault("`b`"), misreading(false, true));
     lineup.consider(fault("both operands"), misreading(true, true));
     lineup.consider({"layout",

@@ -38,12 +38,14 @@ int digits_of(const Array& result, const Problem& problem) {
 }  // namespace
 
 Evidence::Evidence(const Problem& judged, Tensor first, Tensor second, Tensor exact_result,
-                   Tensor sum_of_magnitudes)
+                   Tensor sum_of_magnitudes, std::shared_ptr<const SparseRows> sparse_rows)
     : problem(judged),
+      most_terms(judged.terms()),
       a(std::move(first)),
       b(std::move(second)),
       exact(std::move(exact_result)),
       magnitude(std::move(sum_of_magnitudes)),
+      rows(std::move(sparse_rows)),
       of_a(problem.operands() > 0 ? survey(a) : unknown),
       of_b(problem.operands() > 1 ? survey(b) : Survey{}) {}
 
@@ -61,7 +63,7 @@ Claim read_claim(const Array& result, const Problem& problem) {
               digits_of(result, problem),
               result.stated_digits.has_value()};
   if (result.half_units) claim.half_units = arrays::values_of(*result.half_units, 0, size);
-  if (result.batch_last && result.shape.size() == 3) {
+  if (has_matrices(problem.kernel) && result.batch_last && result.shape.size() == 3) {
     const Index pages = result.shape[2];
     const std::vector<double> stored = claim.values;
     for (Index i = 0; i < size; ++i) {

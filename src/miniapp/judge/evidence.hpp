@@ -20,16 +20,24 @@ struct Survey {
 struct Evidence {
   /// The result's tensors are row-major.
   Evidence(const Problem& judged, Tensor first, Tensor second, Tensor exact_result,
-           Tensor sum_of_magnitudes);
+           Tensor sum_of_magnitudes, std::shared_ptr<const SparseRows> sparse_rows = nullptr);
 
   /// Every term is a multiple of this power of two. It is 0 if none is known.
   [[nodiscard]] double grain() const { return of_a.grain * of_b.grain; }
 
+  [[nodiscard]] Index terms_of(Index output) const {
+    const auto row = static_cast<std::size_t>(output);
+    return rows ? rows->starts[row + 1] - rows->starts[row] : most_terms;
+  }
+
   const Problem& problem;
+  Index most_terms;
   Tensor a;
   Tensor b;
   Tensor exact;
   Tensor magnitude;
+  /// Null unless `a` holds the entries of a sparse matrix.
+  std::shared_ptr<const SparseRows> rows;
   Survey of_a;
   Survey of_b;
 };

@@ -97,7 +97,7 @@ Verdict worst_verdict(const Inquiry& q) {
                        : *std::max_element(q.verdicts.begin(), q.verdicts.end());
 }
 
-/// Settles the elements' verdicts, and gives the reasons.
+/// Decides the elements' verdicts, and gives the reasons.
 void examine(Inquiry& q, JudgedResult& ruling) {
   if (worst_verdict(q) == Verdict::correctly_rounded) return;
   std::string cause = clear_honest_elements(q);
@@ -117,8 +117,7 @@ JudgedResult Judge::rule(Claim& claim) {
   replays_.forget_if_large();
   JudgedResult ruling;
   ruling.label = claim.label;
-  if (const std::string note = settle_format(claim, replays_, deck_states_precision_);
-      !note.empty())
+  if (const std::string note = infer_format(claim, replays_, deck_states_precision_); !note.empty())
     ruling.caveats.push_back(note);
   Inquiry inquiry(replays_, claim);
   examine(inquiry, ruling);

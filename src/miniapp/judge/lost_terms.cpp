@@ -62,7 +62,7 @@ class GapSearch {
   explicit GapSearch(const Lineup& lineup)
       : q_(lineup.inquiry()),
         i_(lineup.worst()),
-        n_(q_.evidence.problem.terms()),
+        n_(q_.evidence.terms_of(i_)),
         value_(q_.value(i_)),
         missing_(q_.exact(i_) - value_),
         usual_(q_.scales.usual_error(i_, q_.replays.tally(i_, q_.plain()))),
@@ -205,7 +205,7 @@ void consider_lost_terms(Lineup& lineup) {
     method.lost_from = gap.from;
     method.lost_to = gap.to;
     method.leaves_lost_as_x = gap.holds_x;
-    lineup.consider(fault_of(gap, problem.terms(), problem.integral != nullptr), method);
+    lineup.consider(fault_of(gap, q.evidence.terms_of(i), problem.integral != nullptr), method);
   }
 }
 

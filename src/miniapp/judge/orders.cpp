@@ -31,7 +31,7 @@ class Adder {
         terms_(terms),
         output_(output),
         method_{digits},
-        n_(terms.count(method_)),
+        n_(terms.count(output, method_)),
         step_(step) {}
 
   void add(Family family, std::vector<Order>& orders) {

@@ -53,7 +53,8 @@ PartialSum PartialSums::of_first(Index count) const {
 void PartialSums::search(const Filter& filter, const Visitor& visitor) const {
   for (const auto& [start, sums, loops] : checkpoints_) {
     if (filter(start.count, sums.low, sums.high) || filter(start.count, loops.low, loops.high))
-      resume(start, std::min(start.count + Terms::chunk_size, terms_.count(method_)), visitor);
+      resume(start, std::min(start.count + Terms::chunk_size, terms_.count(output_, method_)),
+             visitor);
   }
 }
 

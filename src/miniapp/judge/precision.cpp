@@ -108,7 +108,7 @@ Precision precision_to_judge(const Array& result, const Problem& problem,
   return is_f32 ? Precision::f32 : Precision::f64;
 }
 
-std::string settle_format(Claim& claim, Replays& replays, bool deck_states_precision) {
+std::string infer_format(Claim& claim, Replays& replays, bool deck_states_precision) {
   const Problem& problem = replays.evidence().problem;
   if (deck_states_precision) claim.digits = std::min(claim.digits, digits_of(problem.precision));
   const int own = claim.digits;

@@ -13,7 +13,7 @@ Precision precision_to_judge(const Array& result, const Problem& problem,
                              bool deck_states_precision);
 
 /// Narrows the claim's format if its values show a narrower one, and returns a note that says so.
-std::string settle_format(Claim& claim, Replays& replays, bool deck_states_precision);
+std::string infer_format(Claim& claim, Replays& replays, bool deck_states_precision);
 
 /// A narrower format that holds every value of a claim, and whose rounding explains its errors.
 struct NarrowerFormat {

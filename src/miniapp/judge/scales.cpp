@@ -45,7 +45,6 @@ Scales::Scales(const Evidence& evidence, const Claim& claim, int digits, double 
     : evidence_(evidence),
       claim_(claim),
       format_(Format::with_digits(digits)),
-      n_(static_cast<double>(evidence.problem.terms())),
       deviations_(deviations_for(claim.size())),
       any_order_(any_order(evidence, format_)),
       tolerance_(evidence.problem, format_, any_order_,
@@ -63,7 +62,7 @@ double Scales::printing_slack(Index i) const {
 double Scales::term_slack(Index i) const {
   if (!claim_.may_have_f32_products) return integrand_allowance_;
   const Format single = Format::of(Precision::f32);
-  return 2 * (single.unit * std::abs(evidence_.magnitude.value(i)) + n_ * single.smallest);
+  return 2 * (single.unit * std::abs(evidence_.magnitude.value(i)) + terms(i) * single.smallest);
 }
 
 /// The bound for terms that mostly have one sign, where no partial sum is much larger than the
@@ -72,12 +71,13 @@ double Scales::limit_from_value(Index i, double most) const {
   const double exact = evidence_.exact.value(i);
   const double exact_ulp = Format::of(evidence_.problem.precision).ulp(exact);
   const double u = format_.unit;
+  const double n = terms(i);
   const double in_terms = any_order_.absolute + term_slack(i);
   const bool has_both_signs = evidence_.of_a.has_both_signs || evidence_.of_b.has_both_signs;
   const double opposed = has_both_signs ? (most - std::abs(exact) + exact_ulp) / 2 + in_terms : 0;
   const double largest_partial = (exact < 0 ? -claim_.value(i) : claim_.value(i)) +
-                                 printing_slack(i) + 2 * (1 + n_ * u) * opposed * (1 + 16 * u);
-  return n_ * u * std::max(largest_partial, 0.0) * (1 + 16 * u) + 16 * u * most + in_terms +
+                                 printing_slack(i) + 2 * (1 + n * u) * opposed * (1 + 16 * u);
+  return n * u * std::max(largest_partial, 0.0) * (1 + 16 * u) + 16 * u * most + in_terms +
          exact_ulp + printing_slack(i);
 }
 
@@ -113,24 +113,24 @@ double Scales::slack(Index i) const {
   return any_order_.absolute + format_.smallest + printing_slack(i) + in_terms;
 }
 
-double Scales::random_error(double sum, double magnitude, double spread) const {
+double Scales::random_error(Index i, double sum, double magnitude, double spread) const {
   const double u = format_.unit;
   // What overflowed in its own computation is at least the largest number.
   const double largest = Format::of(evidence_.problem.precision).largest;
   for (double* x : {&sum, &magnitude, &spread}) *x = std::fmin(std::abs(*x), largest);
   // Partial sums that grow steadily give a normal error. Those that wander give a longer tail.
-  const double steady = u * 0.25 * deviations_ * std::sqrt(n_) * sum;
+  const double steady = u * 0.25 * deviations_ * std::sqrt(terms(i)) * sum;
   const double wandering = u * 0.07 * deviations_ * deviations_ * spread;
   // Long before errors reach a share of the magnitude, they stop being random.
   return std::min(steady + wandering, magnitude * (0x1p-7 + 4 * u));
 }
 
 double Scales::usual_error(Index i, double sum, double magnitude) const {
-  return random_error(sum, magnitude, magnitude) + slack(i);
+  return random_error(i, sum, magnitude, magnitude) + slack(i);
 }
 
 double Scales::usual_error(Index i, const Tally& tally) const {
-  return std::max(random_error(tally.sum, tally.magnitude, std::sqrt(n_) * tally.norm),
+  return std::max(random_error(i, tally.sum, tally.magnitude, std::sqrt(terms(i)) * tally.norm),
                   deviations_ * tally.loop_noise) +
          slack(i);
 }

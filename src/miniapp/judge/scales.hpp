@@ -31,9 +31,10 @@ class Scales {
   [[nodiscard]] double usual_error(Index i, const Tally& tally) const;
 
  private:
+  [[nodiscard]] double terms(Index i) const { return static_cast<double>(evidence_.terms_of(i)); }
   [[nodiscard]] double printing_slack(Index i) const;
   /// `spread` is the root of n times the sum of the terms' squares, or less.
-  [[nodiscard]] double random_error(double sum, double magnitude, double spread) const;
+  [[nodiscard]] double random_error(Index i, double sum, double magnitude, double spread) const;
   /// How far the other program's terms may be from the problem's, in all.
   [[nodiscard]] double term_slack(Index i) const;
   [[nodiscard]] double slack(Index i) const;
@@ -42,7 +43,6 @@ class Scales {
   const Evidence& evidence_;
   const Claim& claim_;
   Format format_;
-  double n_;
   double deviations_;
   samesum::ErrorBound any_order_;
   Tolerance tolerance_;

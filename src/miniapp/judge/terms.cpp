@@ -127,19 +127,25 @@ void read_line(const Tensor& matrix, Misreading misreading, Triple at, std::size
 
 void read_factors(const Evidence& evidence, Index output, const Method& method, Index first,
                   Values a, Values b) {
-  const Problem& problem = evidence.problem;
-  const Triple extents = problem.result_extents();
-  const Index item = output / extents[2] / extents[1];
-  if (has_matrices(problem.kernel)) {
-    read_line(evidence.a, method.a_misread, {item, output / extents[2] % extents[1], first}, 2, a);
-  } else {
-    read_line(evidence.a, Misreading::none, {0, first, 0}, 1, a);
+  if (evidence.rows) {
+    const Index start = evidence.rows->starts[static_cast<std::size_t>(output)] + first;
+    const Index* const columns = evidence.rows->columns.data() + start;
+    read_line(evidence.a, Misreading::none, {0, start, 0}, 1, a);
+    for (std::size_t i = 0; i < b.size(); ++i) b[i] = evidence.b.value(columns[i]);
+    return;
   }
-  if (has_products(problem.kernel)) {
-    read_line(evidence.b, method.b_misread, {item, first, output % extents[2]}, 1, b);
-  } else {
-    std::fill(b.begin(), b.end(), 1);
-  }
+  const Kernel kernel = evidence.problem.kernel;
+  const Triple& extents = evidence.exact.block.whole;
+  const auto read = [&](int operand, const Tensor& from, Misreading misreading, Values to) {
+    const auto axis = static_cast<std::size_t>(terms_axis(kernel, operand));
+    Triple at{output / extents[2] / extents[1], output / extents[2] % extents[1],
+              output % extents[2]};
+    at[axis] = first;
+    read_line(from, misreading, at, axis, to);
+  };
+  read(0, evidence.a, method.a_misread, a);
+  if (has_products(kernel)) return read(1, evidence.b, method.b_misread, b);
+  std::fill(b.begin(), b.end(), 1);
 }
 
 void lose_digits(const Method& method, Values a, Values b) {

@@ -69,14 +69,14 @@ class Terms {
   explicit Terms(const Evidence& evidence) : evidence_(evidence) {}
 
   [[nodiscard]] const Evidence& evidence() const { return evidence_; }
-  [[nodiscard]] Index count(const Method& method) const {
-    return evidence_.problem.terms() + method.extra_intervals + method.extra_points;
+  [[nodiscard]] Index count(Index output, const Method& method) const {
+    return evidence_.terms_of(output) + method.extra_intervals + method.extra_points;
   }
 
   /// Visits the terms in order, in bounded memory. A method that steps x must start at 0.
   void visit(Index output, const Method& method, Index first, Index end, const Visitor& visitor);
   void visit(Index output, const Method& method, const Visitor& visitor) {
-    visit(output, method, 0, count(method), visitor);
+    visit(output, method, 0, count(output, method), visitor);
   }
 
  private:

@@ -32,7 +32,7 @@ Tolerance::Tolerance(const Problem& problem, Format format, samesum::ErrorBound 
   const auto n = static_cast<double>(std::max<Index>(problem.terms(), 1));
   // Pairwise's own bound, with room for the midpoint rule's two further roundings.
   inflation_ = 1 / (1 - (70 + std::log2(n)) * reference_.unit);
-  lost_ = problem.kernel == Kernel::sum ? 0 : 2 * n * reference_.smallest;
+  lost_ = problem.operands() == 1 ? 0 : 2 * n * reference_.smallest;
   overflow_at_ = format.largest / (1 + bound.of_magnitude) / (1 + 8 * format.unit);
   finite_magnitude_ = n * extremes[0] * (has_products(problem.kernel) ? extremes[1] : 1);
   if (const auto& integral = problem.integral) {

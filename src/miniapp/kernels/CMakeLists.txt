@@ -17,7 +17,7 @@ add_custom_target(miniapp_build_facts BYPRODUCTS ${facts} VERBATIM
     -P ${PROJECT_SOURCE_DIR}/cmake/write_build_facts.cmake)
 
 add_library(miniapp_kernels STATIC calls.cpp integration.cpp kernels.cpp operands.cpp runtime.cpp
-  ${facts})
+  spmv.cpp ${facts})
 add_dependencies(miniapp_kernels miniapp_build_facts)
 
 # An archive of its own comes last when a program is linked, as code for wider CPUs must.

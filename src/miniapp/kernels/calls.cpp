@@ -1,4 +1,4 @@
-// The library's function for each kernel over arrays, in one process or on the call's ranks.
+// The library's function for each kernel over dense arrays, in one process or on the call's ranks.
 
 #include "miniapp/kernels/spaces.hpp"
 #include "samesum/gemm.hpp"
@@ -22,6 +22,14 @@ Index run_sum(const Call& call) {
       return samesum::mpi::sum(call.partition->grid().all(), space, on.vector(call.a), mode);
 #endif
     return samesum::sum(space, on.vector(call.a), mode);
+  });
+}
+
+Index run_sum_along(const Call& call) {
+  return with_views(call, [&](const auto& space, const auto& on) {
+    samesum::sum_along(space, on.matrices(call.a), 1, on.rows(call.result),
+                       library_mode(call.mode));
+    return Index{0};
   });
 }
 

@@ -1,5 +1,8 @@
 #include "miniapp/kernels/kernels.hpp"
 
+#include <bit>
+#include <cmath>
+#include <numeric>
 #include <stdexcept>
 
 #include "miniapp/kernels/cpu_kernels.hpp"
@@ -10,27 +13,31 @@
 namespace miniapp {
 namespace {
 
-Index execute_whole(const Call& call) {
-  if (call.mode == Mode::blas) {
+struct Calls {
+  Index (*library)(const Call&);
+  Index (*blas)(const Call&) = nullptr;
+};
+
 #ifdef MINIAPP_WITH_BLAS
-    return run_blas(call);
+constexpr auto dense_blas = run_blas;
+constexpr auto sparse_blas = run_sparse_blas;
 #else
-    throw std::logic_error("blas is not built");
+constexpr auto dense_blas = nullptr;
+constexpr auto sparse_blas = nullptr;
 #endif
-  }
-  switch (call.kernel) {
-    case Kernel::integrate:
-      return run_integration(call);
-    case Kernel::sum:
-      return run_sum(call);
-    case Kernel::dot:
-      return run_dot(call);
-    case Kernel::matvec:
-      return run_matvec(call);
-    case Kernel::gemm:
-      break;
-  }
-  return run_gemm(call);
+
+/// In the order of the table of kernels.
+constexpr Calls calls[] = {{run_integration},      {run_sum},
+                           {run_dot, dense_blas},  {run_matvec, dense_blas},
+                           {run_gemm, dense_blas}, {run_spmv, sparse_blas},
+                           {run_sum_along}};
+static_assert(std::size(calls) == std::size(kernel_table::rows));
+
+Index execute_whole(const Call& call) {
+  const Calls& known = calls[static_cast<int>(call.kernel)];
+  const auto run = call.mode == Mode::blas ? known.blas : known.library;
+  if (run == nullptr) throw std::logic_error("this build has no blas for " + name_of(call.kernel));
+  return run(call);
 }
 
 /// Item `item` of a batch.
@@ -66,6 +73,12 @@ Index execute(const Call& call) {
 }
 
 samesum::WorkspaceBytes workspace_bytes(Call call) {
+  if (has_sparse_matrix(call.kernel)) {
+    // A plan cannot be measured before it is made. This allows for the indices, a sorted copy of
+    // the entries, and two packed ones.
+    const auto items = static_cast<std::size_t>(call.a.block.size() + call.result.block.size());
+    return {56 * items, is_device(call.backend) ? 40 * items : 0};
+  }
   if (!has_matrices(call.kernel) || call.mode == Mode::blas) return {};
   samesum::Workspace workspace = samesum::Workspace::measuring();
   call.workspace = &workspace;
@@ -83,6 +96,29 @@ void set_integral(Call& call, const Integral& integral) {
     call.program_on_device = copy_to_device(std::as_bytes(std::span(program)));
 }
 
+Loaded load_sparse(Call& call, const SparseMatrix& matrix, const Tensor& values) {
+  const Index first = call.result.block.first[1];
+  const Index count = call.result.block.count[1];
+  call.plan.reset();
+  const auto rows = std::make_shared<SparseRows>();
+  call.rows = rows;
+  rows->starts.resize(static_cast<std::size_t>(count + 1));
+  rows->columns.reserve(static_cast<std::size_t>(values.block.size()));
+  Loaded loaded;
+  with_precision(values.precision, [&]<class T>(T) {
+    matrix.visit(first, first + count, [&](Index row, Index column, double value) {
+      const T converted = values.data<T>()[rows->columns.size()] = static_cast<T>(value);
+      rows->columns.push_back(column);
+      ++rows->starts[static_cast<std::size_t>(row - first + 1)];
+      loaded.changed += std::islessgreater(converted, value) ? 1 : 0;
+      loaded.digest +=
+          digest_element(row, digest_element(column, std::bit_cast<Digest>(double{converted})));
+    });
+  });
+  std::partial_sum(rows->starts.begin(), rows->starts.end(), rows->starts.begin());
+  return loaded;
+}
+
 Call describe_call(Backend backend, const Problem& problem, Layout layout,
                    const std::array<Block, 3>& blocks) {
   const auto tensor_on = [&](const Block& block, bool on_device) {
@@ -95,7 +131,7 @@ Call describe_call(Backend backend, const Problem& problem, Layout layout,
   call.b = tensor_on(blocks[1], is_device(backend));
   if (problem.a.is_shared) call.a.strides[0] = 0;
   if (problem.b.is_shared) call.b.strides[0] = 0;
-  call.result = tensor_on(blocks[2], is_device(backend) && has_matrices(problem.kernel));
+  call.result = tensor_on(blocks[2], is_device(backend) && writes_array(problem.kernel));
   call.points = problem.n;
   return call;
 }
@@ -116,7 +152,13 @@ Call prepare_alone(Backend backend, const Problem& problem, Layout layout) {
   Call call = allocate_call(backend, problem, layout,
                             {Block::all_of(problem.a_extents()), Block::all_of(problem.b_extents()),
                              Block::all_of(problem.result_extents())});
-  generate(backend, problem, 0, call.a);
+  if (problem.a.sparse) {
+    const Tensor values = host_twin(call.a);
+    load_sparse(call, *problem.a.sparse, values);
+    copy(values, call.a);
+  } else {
+    generate(backend, problem, 0, call.a);
+  }
   generate(backend, problem, 1, call.b);
   return call;
 }
@@ -128,6 +170,8 @@ Operand pattern_operand(const std::string& name) {
       return {info.name, {static_cast<int>(valid.size()), info.parameter.usual}, nullptr};
     valid.emplace_back(info.name);
   }
+  if (lower_case(name) == stencil_name) return stencil_operand(7);
+  valid.emplace_back(stencil_name);
   throw InputError(unknown_name("pattern", name, valid));
 }
 

@@ -57,12 +57,12 @@ void move_signs(Backend backend, const Tensor& tensor, const Tensor& signs, bool
 template <class T, class Space>
 void generate(const Space& space, const Problem& problem, int operand, const Tensor& tensor) {
   const auto& [whole, first, count] = tensor.block;
-  const Pattern pattern = (operand == 0 ? problem.a : problem.b).pattern;
+  const Pattern pattern = problem.operand(operand).pattern;
   const patterns::Setting setting{problem.seed,
                                   operand,
                                   problem.operands(),
                                   {whole[0], whole[1], whole[2]},
-                                  operand == 0 && has_matrices(problem.kernel) ? 2 : 1,
+                                  terms_axis(problem.kernel, operand),
                                   std::numeric_limits<T>::digits,
                                   std::numeric_limits<T>::min_exponent - 1};
   const PatternBlock<T> block{setting,

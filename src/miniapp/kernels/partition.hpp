@@ -22,7 +22,9 @@ struct Share {
   Block result;
   /// Ranks that computed a result together all hold it. One of them counts and stores it.
   bool owns_result = true;
-  /// False if the ranks have items of a batch to themselves.
+  /// The same for the blocks of a and b, where several ranks hold one.
+  std::array<bool, 2> owns_operand{true, true};
+  /// False if the ranks have outputs to themselves, and need nothing from each other.
   bool is_joint = true;
   int grid_rows = 1;
   int grid_columns = 1;

@@ -35,6 +35,7 @@ class Views {
  public:
   static auto vector(const Tensor& tensor) { return view_of<T*, 1>(tensor); }
   static auto vectors(const Tensor& tensor) { return view_of<T**, 0, 1>(tensor); }
+  static auto rows(const Tensor& tensor) { return view_of<T**, 0, 2>(tensor); }
   static auto matrix(const Tensor& tensor) { return view_of<T**, 1, 2>(tensor); }
   static auto matrices(const Tensor& tensor) { return view_of<T***, 0, 1, 2>(tensor); }
 

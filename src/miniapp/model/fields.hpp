@@ -51,6 +51,8 @@ inline const Required<Index> n{schema, "n"};
 inline const Optional<Index> m{schema, "m"};
 inline const Optional<Index> k{schema, "k"};
 inline const Optional<Index> batch{schema, "batch"};
+inline const Optional<Index> axis{schema, "axis"};
+inline const Optional<Index> entries{schema, "entries"};
 inline const Optional<Index> seed{schema, "seed"};
 inline const Optional<double> integral{schema, "integral"};
 // The result and its cost.

@@ -7,11 +7,6 @@
 namespace miniapp {
 namespace {
 
-constexpr Name<Kernel> kernels[] = {{"integrate", Kernel::integrate},
-                                    {"sum", Kernel::sum},
-                                    {"dot", Kernel::dot},
-                                    {"matvec", Kernel::matvec},
-                                    {"gemm", Kernel::gemm}};
 constexpr Name<Mode> modes[] = {{"naive", Mode::naive}, {"pairwise", Mode::pairwise},
                                 {"kahan", Mode::kahan}, {"double", Mode::doubled},
                                 {"exact", Mode::exact}, {"blas", Mode::blas}};
@@ -49,6 +44,13 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 template <>
 std::span<const Name<Kernel>> names() {
+  static const std::vector<Name<Kernel>> kernels = [] {
+    std::vector<Name<Kernel>> all;
+    for (const KernelInfo& row : kernel_table::rows) {
+      if (row.chosen_by.empty()) all.push_back({row.name, kernel_of(row)});
+    }
+    return all;
+  }();
   return kernels;
 }
 template <>

@@ -8,9 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "miniapp/model/kernel.hpp"
+
 namespace miniapp {
 
-enum class Kernel { integrate, sum, dot, matvec, gemm };
 enum class Mode { naive, pairwise, kahan, doubled, exact, blas };
 enum class Precision { f32, f64 };
 enum class Backend { serial, openmp, cuda, hip };
@@ -46,6 +47,8 @@ std::string name_of(E value) {
   return {};
 }
 
+inline std::string name_of(Kernel kernel) { return std::string(info_of(kernel).name); }
+
 template <class E>
 std::optional<E> find_name(std::string_view text) {
   for (const Name<E>& name : names<E>()) {
@@ -78,10 +81,6 @@ constexpr bool is_reproducible(Mode mode) { return mode != Mode::naive && mode !
 constexpr bool is_device(Backend backend) {
   return backend == Backend::cuda || backend == Backend::hip;
 }
-constexpr bool has_matrices(Kernel kernel) {
-  return kernel == Kernel::matvec || kernel == Kernel::gemm;
-}
-constexpr bool has_products(Kernel kernel) { return kernel == Kernel::dot || has_matrices(kernel); }
 constexpr int bytes_of(Precision precision) { return precision == Precision::f32 ? 4 : 8; }
 
 /// Calls f with a zero of the precision's type.

@@ -1,45 +1,86 @@
 #include "miniapp/model/problem.hpp"
 
+#include <utility>
+
 namespace miniapp {
 namespace {
 
-Index items_of(const Operand& operand, std::optional<Index> batch) {
-  return operand.is_shared ? 1 : batch.value_or(1);
+Triple extents_of(const Problem& problem, const Form& form, bool is_shared) {
+  return {is_shared ? 1 : problem.size(form[0]), problem.size(form[1]), problem.size(form[2])};
 }
 
 }  // namespace
 
-int Problem::operands() const {
-  if (kernel == Kernel::integrate) return 0;
-  return has_products(kernel) ? 2 : 1;
+void Problem::set_sparse(std::shared_ptr<const SparseMatrix> matrix) {
+  m = matrix->rows;
+  n = matrix->columns;
+  a.sparse = std::move(matrix);
 }
 
-Triple Problem::a_extents() const {
-  if (has_matrices(kernel)) return {items_of(a, batch), m, terms()};
-  return {1, operands() > 0 ? n : 0, 1};
+void Problem::set_axis(Shape of_operand, std::size_t summed) {
+  shape = std::move(of_operand);
+  axis = summed;
+  m = size_of(std::span(shape).first(shape.size() - 1));
+  n = shape.back();
 }
 
-Triple Problem::b_extents() const {
-  return {items_of(b, batch), operands() > 1 ? terms() : 0, kernel == Kernel::gemm ? n : 1};
+Index Problem::size(Extent extent) const {
+  switch (extent) {
+    case Extent::zero:
+      return 0;
+    case Extent::one:
+      return 1;
+    case Extent::batch:
+      return batch.value_or(1);
+    case Extent::m:
+      return m;
+    case Extent::n:
+      return n;
+    case Extent::k:
+      return k;
+    case Extent::entries:
+      return a.sparse->entries_before(m);
+    case Extent::longest_row:
+      return a.sparse->longest_row;
+    case Extent::before_axis:
+      return size_of(std::span(shape).first(axis));
+    case Extent::along_axis:
+      return shape[axis];
+    case Extent::after_axis:
+      break;
+  }
+  return size_of(std::span(shape).subspan(axis + 1));
 }
 
-Triple Problem::result_extents() const {
-  return {batch.value_or(1), has_matrices(kernel) ? m : 1, kernel == Kernel::gemm ? n : 1};
-}
+Triple Problem::a_extents() const { return extents_of(*this, info().a, a.is_shared); }
+Triple Problem::b_extents() const { return extents_of(*this, info().b, b.is_shared); }
+Triple Problem::result_extents() const { return extents_of(*this, info().result, false); }
 
-Shape Problem::visible(Triple triple) const {
-  Shape shape;
-  if (batch) shape.push_back(triple[0]);
-  if (has_matrices(kernel)) shape.push_back(triple[1]);
-  if (kernel == Kernel::gemm) shape.push_back(triple[2]);
-  return shape;
+Placement Problem::result_placement() const {
+  Placement placement;
+  if (has_axis(kernel)) {
+    placement.shape = shape;
+    placement.shape.erase(placement.shape.begin() + static_cast<std::ptrdiff_t>(axis));
+    return Placement::in_order(placement.shape, axis, 0);
+  }
+  for (std::size_t i = 0; i < 3; ++i) {
+    const Extent extent = info().result[i];
+    if (extent == Extent::one || (extent == Extent::batch && !batch)) continue;
+    placement.axes[i] = {placement.shape.size()};
+    placement.shape.push_back(size(extent));
+  }
+  return placement;
 }
 
 std::string Problem::sizes() const {
   std::string text = batch ? short_size(*batch) + " of " : "";
-  if (has_matrices(kernel)) text += short_size(m) + "x";
+  if (has_axis(kernel)) {
+    for (const Index extent : shape) text += (text.empty() ? "" : "x") + short_size(extent);
+    return text + " axis " + std::to_string(axis);
+  }
+  if (writes_array(kernel)) text += short_size(m) + "x";
   text += short_size(n);
-  return kernel == Kernel::gemm ? text + "x" + short_size(k) : text;
+  return info().takes("k") ? text + "x" + short_size(k) : text;
 }
 
 std::string Problem::data() const {

@@ -10,6 +10,8 @@
 #include "miniapp/model/array.hpp"
 #include "miniapp/model/formula.hpp"
 #include "miniapp/model/names.hpp"
+#include "miniapp/model/placement.hpp"
+#include "miniapp/model/sparse.hpp"
 
 namespace miniapp {
 
@@ -18,14 +20,24 @@ struct Pattern {
   double parameter = 0;
 };
 
-/// An array if there is one, and otherwise a pattern.
+/// An array if there is one, and otherwise a stencil or a pattern.
 struct Operand {
   std::string label;
   Pattern pattern;
   std::shared_ptr<const Array> array;
   /// Its one matrix or vector serves every item of the problem's batch.
   bool is_shared = false;
+  int stencil_points = 0;
+  /// What the array or the stencil becomes, for a kernel that takes a sparse matrix.
+  std::shared_ptr<const SparseMatrix> sparse{};
 };
+
+inline constexpr std::string_view stencil_name = "stencil";
+
+inline Operand stencil_operand(int points) {
+  return {
+      std::string(stencil_name) + "(" + std::to_string(points) + ")", {}, nullptr, false, points};
+}
 
 /// Everything that decides the true answer.
 struct Problem {
@@ -39,20 +51,30 @@ struct Problem {
   Operand a;
   Operand b;
   std::shared_ptr<const Integral> integral;
+  /// For a sum along an axis: the operand's shape, and that axis.
+  Shape shape{};
+  std::size_t axis = 0;
 
-  [[nodiscard]] int operands() const;
-  /// Terms in each output.
-  [[nodiscard]] Index terms() const { return kernel == Kernel::gemm ? k : n; }
+  /// Each also sets m and n.
+  void set_sparse(std::shared_ptr<const SparseMatrix> matrix);
+  void set_axis(Shape of_operand, std::size_t summed);
+
+  [[nodiscard]] const KernelInfo& info() const { return info_of(kernel); }
+  [[nodiscard]] int operands() const { return operands_of(kernel); }
+  [[nodiscard]] const Operand& operand(int which) const { return which == 0 ? a : b; }
+  [[nodiscard]] Index size(Extent extent) const;
+  /// The most terms in one output.
+  [[nodiscard]] Index terms() const { return size(info().terms); }
 
   /// A shared operand has one item.
   [[nodiscard]] Triple a_extents() const;
   [[nodiscard]] Triple b_extents() const;
   [[nodiscard]] Triple result_extents() const;
-  /// The axes of a result's triple that users see: none for a scalar.
-  [[nodiscard]] Shape visible(Triple triple) const;
-  [[nodiscard]] Shape result_shape() const { return visible(result_extents()); }
+  /// The result as users see it, which has no axes if it is a scalar.
+  [[nodiscard]] Placement result_placement() const;
+  [[nodiscard]] Shape result_shape() const { return result_placement().shape; }
 
-  /// "1e6" or "8 of 100 x 200".
+  /// "1e6", "8 of 100x200" or "100x200 axis 0".
   [[nodiscard]] std::string sizes() const;
   /// The operands' labels, or the integral.
   [[nodiscard]] std::string data() const;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@ using Index = std::int64_t;
 /// The extents of an array of any rank.
 using Shape = std::vector<Index>;
 
-inline Index size_of(const Shape& shape) {
+inline Index size_of(std::span<const Index> shape) {
   Index size = 1;
   for (const Index extent : shape) size *= extent;
   return size;

@@ -12,7 +12,8 @@ std::vector<AnyField> columns() {
   // clang-format off
   return {kernel, sum, precision, backend, layout, data, batch, m, n, k, seed, ranks, threads,
           reproducible, value, max_ulps, error, bound, relative_error, condition, broke_bound,
-          total_error, method_error, fallback_share, ratio, ratio_low, ratio_high, peak_bytes};
+          total_error, method_error, fallback_share, ratio, ratio_low, ratio_high, peak_bytes,
+          axis, entries};
   // clang-format on
 }
 

@@ -55,15 +55,15 @@ void Table::add_setting_columns(const Deck& deck) {
   };
   const bool any_matrices =
       any_case(deck, [](const Case& c) { return has_matrices(c.problem->kernel); });
-  const bool any_gemm =
-      any_case(deck, [](const Case& c) { return c.problem->kernel == Kernel::gemm; });
+  const bool any_m = any_case(deck, [](const Case& c) { return writes_array(c.problem->kernel); });
+  const bool any_k = any_case(deck, [](const Case& c) { return c.problem->info().takes("k"); });
   add("kernel", of_case::kernel, " ", [](const Case& c) { return name_of(c.problem->kernel); });
   add("data", of_case::data, ": ", [](const Case& c) { return c.problem->data(); });
   add("seed", of_case::seed, "", [](const Case& c) { return std::to_string(c.problem->seed); });
   add(
-      any_gemm       ? "m x n x k"
-      : any_matrices ? "m x n"
-                     : "n",
+      any_k   ? "m x n x k"
+      : any_m ? "m x n"
+              : "n",
       of_case::sizes, "", [](const Case& c) { return c.problem->sizes(); }, true);
   add("precision", of_case::precision, ", ",
       [](const Case& c) { return name_of(c.problem->precision); });
@@ -78,8 +78,8 @@ void Table::add_result_columns(const Deck& deck) {
   const auto any_problem = [&](const auto& test) {
     return any_case(deck, [&](const Case& c) { return test(*c.problem); });
   };
-  const bool any_matrices = any_problem([](const Problem& p) { return has_matrices(p.kernel); });
-  if (any_problem([](const Problem& p) { return !has_matrices(p.kernel); })) {
+  const bool any_arrays = any_problem([](const Problem& p) { return !p.result_shape().empty(); });
+  if (any_problem([](const Problem& p) { return p.result_shape().empty(); })) {
     columns_.push_back(
         {"result",
          any_problem([](const Problem& p) { return p.precision == Precision::f64; }) ? 23U : 14U,
@@ -89,7 +89,7 @@ void Table::add_result_columns(const Deck& deck) {
     columns_.push_back({"ulps", 8, true, formatted(of_case::max_ulps)});
     legend_ +=
         "ulps: rounding error, as the distance from the exact result in units of its last place.\n";
-    if (any_matrices && !deck.experiment) {
+    if (any_arrays && !deck.experiment) {
       columns_.push_back({"at", 12, false, [](const Record& r) {
                             return r.or_nan(of_case::max_ulps) > 0 ? r.text(of_case::worst_at) : "";
                           }});
@@ -111,7 +111,11 @@ void Table::add_result_columns(const Deck& deck) {
   columns_.push_back({"rate", 14, true, [](const Record& r) {
                         return number_text(r.rate()) + " " + r[of_case::rate_unit];
                       }});
-  if (any_matrices && any_case(deck, [](const Case& c) { return c.mode == Mode::exact; })) {
+  const auto counts_fallbacks = [](const Case& c) {
+    return c.mode == Mode::exact && has_products(c.problem->kernel) &&
+           writes_array(c.problem->kernel);
+  };
+  if (any_case(deck, counts_fallbacks)) {
     columns_.push_back({"fell back", 9, true, [](const Record& r) {
                           return r[of_case::sum] == "exact"
                                      ? percent_text(r.or_nan(of_case::fallback_share))

@@ -78,6 +78,7 @@ int run_info(const Launch& launch) {
   if (!has_blas()) std::erase(modes, name_of(Mode::blas));
   std::vector<std::string> patterns;
   for (const patterns::Info& pattern : patterns::all()) patterns.emplace_back(pattern.name);
+  patterns.emplace_back(stencil_name);
   facts.set_unchecked("backends", listed(backends));
   facts.set_unchecked("modes", listed(modes));
   facts.set_unchecked("patterns", listed(patterns));

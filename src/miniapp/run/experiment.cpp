@@ -35,21 +35,6 @@ std::vector<CaseNumbers> comparisons_in(const Deck& deck) {
   return comparisons;
 }
 
-/// Calls for at least so long, and at least once. Returns the last call, with the median time.
-Timing run_for(Trial& trial, Mode mode, double seconds) {
-  std::vector<double> times;
-  Timing last{};
-  double spent = 0;
-  do {
-    last = trial.run(mode);
-    times.push_back(last.seconds);
-    spent +=
-        std::max(last.seconds, 1e-6);  // A call that takes no time must still use up the visit.
-  } while (spent < seconds);
-  last.seconds = median_of(times);
-  return last;
-}
-
 struct Visits {
   std::vector<Timing> timings;
   std::map<std::string, std::vector<double>> readings;
@@ -70,7 +55,7 @@ class Comparison {
     std::mt19937_64 random(trial_.group().sum(Digest{std::random_device()()}));
     std::vector<std::size_t> order(numbers_.size());
     std::iota(order.begin(), order.end(), 0);
-    run_for(trial_, first_.mode, 10 * experiment.visit_seconds);
+    trial_.run_for(first_.mode, 10 * experiment.visit_seconds);
     for (int round = 1; round <= experiment.rounds; ++round) {
       console.working_on(fmt::format("{}, {}: round {} of {}", first_.problem->sizes(),
                                      name_of(first_.mode), round, experiment.rounds));
@@ -100,9 +85,9 @@ class Comparison {
   /// The first half lets clocks and caches settle to this data; the second is timed.
   void visit(std::size_t i, double seconds) {
     trial_.load(*deck_.cases[numbers_[i]].problem);
-    run_for(trial_, first_.mode, seconds / 2);
+    trial_.run_for(first_.mode, seconds / 2);
     sensors_.start();
-    visits_[i].timings.push_back(run_for(trial_, first_.mode, seconds / 2));
+    visits_[i].timings.push_back(trial_.run_for(first_.mode, seconds / 2));
     const SensorReading reading = sensors_.read();
     visits_[i].readings["clock_mhz"].push_back(reading.clock_mhz);
     visits_[i].readings["power_watts"].push_back(reading.power_watts);

@@ -23,7 +23,7 @@ Verdicts judge_results(const Deck& deck, const Problem& problem, Backend backend
     Trial trial(Group(MPI_COMM_SELF), judged, backend, Layout::right);
     const Reference reference = trial.compute_reference();
     const judge::Evidence evidence(judged, on_host(trial.call().a), on_host(trial.call().b),
-                                   reference.exact, reference.magnitude);
+                                   reference.exact, reference.magnitude, trial.call().rows);
     judge::Judge judge(evidence, deck.states_precision);
     verdicts.text += "\nJudging against the exact " + judged.description() + "\n";
     for (const Array* result : results) {

@@ -99,7 +99,7 @@ void record_errors(const Group& group, const Problem& problem, const Errors& min
                   mine.all_magnitudes},
                  MPI_SUM);
   record.set(of_case::max_ulps, std::max(ulps, 0.0));
-  if (has_matrices(problem.kernel) && ulps >= 0)
+  if (!problem.result_shape().empty() && ulps >= 0)
     record.set(of_case::worst_at,
                coordinates_of(static_cast<Index>(index), problem.result_shape()));
   record.set(of_case::error, most[0]);
@@ -159,7 +159,7 @@ void record_timings(const Trial& trial, const Case& task, const std::vector<Timi
   record.set(of_case::message_bytes, timings.back().bytes);
   record.set(of_case::peak_bytes, static_cast<Index>(group.max(static_cast<double>(peak_bytes()))));
   const Problem& problem = trial.problem();
-  if (has_matrices(problem.kernel) && is_reproducible(task.mode)) {
+  if (has_products(problem.kernel) && writes_array(problem.kernel) && is_reproducible(task.mode)) {
     record.set(of_case::fallback_share,
                ratio(static_cast<double>(timings.back().fallbacks),
                      static_cast<double>(size_of(problem.result_shape()))));
@@ -167,6 +167,27 @@ void record_timings(const Trial& trial, const Case& task, const std::vector<Timi
   if (is_device(task.backend)) {
     record.set(of_case::upload_seconds, group.max(trial.upload_seconds()));
     record.set(of_case::download_seconds, group.max(trial.download_seconds()));
+  }
+}
+
+void record_work(const Problem& problem, Record& record) {
+  const auto size = [](const Triple& extents) { return static_cast<double>(size_of(extents)); };
+  const auto set = [&](double work, const char* rate_unit) {
+    record.set(of_case::work, work);
+    record.set(of_case::rate_unit, rate_unit);
+  };
+  const double terms = problem.a.sparse
+                           ? size(problem.a_extents())
+                           : size(problem.result_extents()) * static_cast<double>(problem.terms());
+  switch (problem.info().work) {
+    case Work::points:
+      return set(terms, "Gpoint/s");
+    case Work::flops:
+      return set(2 * terms, "GFLOP/s");
+    case Work::bytes:
+      return set(
+          (size(problem.a_extents()) + size(problem.b_extents())) * bytes_of(problem.precision),
+          "GB/s");
   }
 }
 
@@ -186,26 +207,15 @@ Record describe(const Case& task) {
   record.set(of_case::sizes, problem.sizes());
   record.set(of_case::terms, problem.terms());
   record.set(of_case::n, problem.n);
-  if (has_matrices(problem.kernel)) record.set(of_case::m, problem.m);
-  if (problem.kernel == Kernel::gemm) record.set(of_case::k, problem.k);
+  if (writes_array(problem.kernel)) record.set(of_case::m, problem.m);
+  if (problem.info().takes("k")) record.set(of_case::k, problem.k);
+  if (has_axis(problem.kernel)) record.set(of_case::axis, static_cast<Index>(problem.axis));
+  if (problem.a.sparse) record.set(of_case::entries, problem.size(Extent::entries));
   if (problem.batch) record.set(of_case::batch, *problem.batch);
   if (!problem.integral) record.set(of_case::seed, static_cast<Index>(problem.seed));
   if (problem.integral && problem.integral->true_value)
     record.set(of_case::integral, *problem.integral->true_value);
-
-  const auto size = [](Triple extents) {
-    return static_cast<double>(Block::all_of(extents).size());
-  };
-  if (problem.kernel == Kernel::gemm) {
-    record.set(of_case::work, 2 * size(problem.result_extents()) * static_cast<double>(problem.k));
-    record.set(of_case::rate_unit, "GFLOP/s");
-  } else {
-    record.set(of_case::work, problem.integral
-                                  ? static_cast<double>(problem.n)
-                                  : (size(problem.a_extents()) + size(problem.b_extents())) *
-                                        bytes_of(problem.precision));
-    record.set(of_case::rate_unit, problem.integral ? "Gpoint/s" : "GB/s");
-  }
+  record_work(problem, record);
   return record;
 }
 
@@ -216,7 +226,9 @@ Measurement measure(Trial& trial, const Case& task, const std::vector<Timing>& t
   const Tensor result = trial.result();
   out.record.set(of_case::digest, to_hex(trial.digest_of_result(result)));
   out.record.set(of_case::problem_digest, to_hex(trial.problem_digest()));
-  if (!has_matrices(problem.kernel)) out.record.set(of_case::value, result.value());
+  // Rank 0 holds a scalar, and its record is the one that is kept.
+  if (problem.result_shape().empty() && result.block.size() > 0)
+    out.record.set(of_case::value, result.value());
   if (problem.integral && problem.integral->true_value)
     out.record.set(of_case::total_error, result.value() - *problem.integral->true_value);
   if (task.store) out.arrays["result"] = result;

@@ -60,7 +60,8 @@ Footprint footprint_of(const Case& task, Call call, bool judges) {
   const double working = operands * (task.verify ? 1.04 : 1) + result;
   Footprint footprint{working + references, 0};
   if (is_device(task.backend))
-    footprint = {result + references + (problem.a.array || problem.b.array ? operands : 0),
+    footprint = {result + references +
+                     (problem.a.array || problem.a.sparse || problem.b.array ? operands : 0),
                  working + result};
   // Verifying makes an exact call, whose workspace the pool then keeps.
   samesum::WorkspaceBytes workspace = workspace_bytes(call);
@@ -73,8 +74,11 @@ Footprint footprint_of(const Case& task, Call call, bool judges) {
   if (judges) {
     // Rank 0 judges alone, perhaps in f64, with the whole of every array.
     const Share whole = share_of(problem, 0, 1);
+    Call alone =
+        describe_call(task.backend, problem, task.layout, {whole.a, whole.b, whole.result});
     const double judging =
-        8 * static_cast<double>(whole.a.size() + whole.b.size() + 6 * whole.result.size());
+        8 * static_cast<double>(whole.a.size() + whole.b.size() + 6 * whole.result.size()) +
+        static_cast<double>(workspace_bytes(std::move(alone)).host);
     footprint = {std::max(footprint.host, judging),
                  is_device(task.backend) ? std::max(footprint.device, judging) : 0};
   }

@@ -34,7 +34,7 @@ struct Output {
   std::optional<Results> earlier;
 };
 
-/// Checks the request and changes nothing. Only --resume settles the path now, and a file that is
+/// Checks the request and changes nothing. Only --resume fixes the path now, and a file that is
 /// there must have the same `cases_digest`.
 std::optional<Output> check_output(const OutputRequest& request, const Deck& deck,
                                    const std::string& cases_digest);

@@ -19,6 +19,10 @@
 namespace miniapp {
 namespace {
 
+// A call of microseconds gets quicker for hundreds of turns, as caches and predictors adapt.
+constexpr double warm_up_seconds = 4e-3;
+constexpr Index most_warm_up_calls = 1000;
+
 Deck read_deck(const Group& world, const RunRequest& request) {
   const std::string text = world.from_root([&] { return deck::read_text(request.deck); });
   Deck deck;
@@ -87,7 +91,7 @@ void run_cases(const Group& world, const Deck& deck, Ledger& ledger, report::Con
     {
       const Region region(name_of(task.problem->kernel) + "_" + name_of(task.mode));
       phase("warming up");
-      trial->warm_up(task.mode);
+      trial->run_for(task.mode, warm_up_seconds, most_warm_up_calls);
       for (int call = 1; call <= task.repeats; ++call) {
         phase(fmt::format("call {} of {}", call, task.repeats));
         timings.push_back(trial->run(task.mode));

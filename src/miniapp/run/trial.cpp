@@ -10,6 +10,7 @@
 #include "miniapp/arrays/load.hpp"
 #include "miniapp/kernels/runtime.hpp"
 #include "miniapp/patterns/info.hpp"
+#include "miniapp/run/statistics.hpp"
 
 namespace miniapp {
 namespace {
@@ -54,6 +55,7 @@ void Trial::load(const Problem& problem) {
       fmt::format("{} {} {} {}", name_of(problem.kernel), name_of(problem.precision),
                   to_string(problem.result_shape()), problem.terms());
   if (problem.integral) identity += identity_of(*problem.integral);
+  if (has_axis(problem.kernel)) identity += fmt::format(" axis {}", problem.axis);
   for (int operand = 0; operand < problem.operands(); ++operand)
     identity += " " + load_operand(operand);
   problem_digest_ = digest_of(identity);
@@ -62,38 +64,36 @@ void Trial::load(const Problem& problem) {
 /// Returns what identifies the operand's values.
 std::string Trial::load_operand(int operand) {
   const Problem& problem = *problem_;
-  const Operand& source = operand == 0 ? problem.a : problem.b;
+  const Operand& source = problem.operand(operand);
   const Tensor& tensor = operand == 0 ? call_.a : call_.b;
-  if (!source.array) {
+  if (!source.array && !source.sparse) {
     generate(call_.backend, problem, operand, tensor);
     return fmt::format("{} {} {}", patterns::info_of(source.pattern.index).name,
                        bits_of(source.pattern.parameter), problem.seed);
   }
-  Index changed = 0;
-  Digest digest = 0;
+  Loaded loaded;
   group_.together([&] {
     const Tensor staged = host_twin(tensor);
-    const arrays::Role role =
-        arrays::role_of(problem.kernel, operand, problem.batch && !source.is_shared);
-    const ForEachPiece loaders =
-        call_.backend == Backend::serial ? on_this_thread : on_host_threads;
-    changed =
-        arrays::load(*source.array, arrays::place(*source.array, role).value(), staged, loaders);
-    digest = digest_of(staged, on_host_threads);
+    if (source.sparse) {
+      loaded = load_sparse(call_, *source.sparse, staged);
+    } else {
+      const Placement placement =
+          arrays::place(*source.array, problem, operand, problem.batch && !source.is_shared)
+              .value();
+      const ForEachPiece loaders =
+          call_.backend == Backend::serial ? on_this_thread : on_host_threads;
+      loaded.changed = arrays::load(*source.array, placement, staged, loaders);
+      loaded.digest = digest_of(staged, on_host_threads);
+    }
     upload_seconds_ += seconds_for([&] { copy(staged, tensor); });
   });
-  // Every row of a matvec's grid holds the same x, and ranks that work apart each hold the whole of
-  // a shared operand. Only the first copy counts.
-  const bool is_repeated =
-      share_.is_joint ? operand == 1 && problem.kernel == Kernel::matvec : source.is_shared;
-  const bool counts = !is_repeated || group_.rank() < share_.grid_columns;
-  changed = group_.sum(counts ? changed : 0);
-  if (changed > 0) {
+  if (!share_.owns_operand[operand]) loaded = {};
+  if (const Index changed = group_.sum(loaded.changed); changed > 0) {
     notes_.push_back(fmt::format("{}: converting to {} changed {} of its {}", source.array->label,
                                  name_of(problem.precision), changed,
-                                 counted(size_of(source.array->shape), "value")));
+                                 counted(size_of(tensor.block.whole), "value")));
   }
-  return to_hex(group_.sum(counts ? digest : 0));
+  return to_hex(group_.sum(loaded.digest));
 }
 
 Timing Trial::run(Mode mode) {
@@ -113,13 +113,15 @@ Timing Trial::run(Mode mode) {
           group_.sum(share_.owns_result ? fallbacks : 0)};
 }
 
-void Trial::warm_up(Mode mode) {
-  // A call of microseconds gets quicker for hundreds of turns, as caches and predictors settle.
-  constexpr double enough_seconds = 4e-3;
-  constexpr int enough_calls = 1000;
-  double spent = 0;
-  for (int calls = 0; calls < enough_calls && spent < enough_seconds; ++calls)
-    spent += group_.max(seconds_for([&] { run(mode); }));
+Timing Trial::run_for(Mode mode, double seconds, Index most_calls) {
+  std::vector<double> times;
+  Timing last{};
+  do {
+    seconds -= group_.max(seconds_for([&] { last = run(mode); }));
+    times.push_back(last.seconds);
+  } while (seconds > 0 && std::ssize(times) < most_calls);
+  last.seconds = median_of(times);
+  return last;
 }
 
 Tensor Trial::result() {
@@ -132,7 +134,7 @@ Digest Trial::digest_of_result(const Tensor& block) const {
   return group_.sum(share_.owns_result ? digest_of(block, on_host_threads) : 0);
 }
 
-Tensor Trial::run_for_reference(Call call, Mode mode, const char* label) const {
+Tensor Trial::run_for_reference(Call& call, Mode mode, const char* label) const {
   call.mode = mode;
   group_.together([&] {
     call.result =
@@ -142,21 +144,30 @@ Tensor Trial::run_for_reference(Call call, Mode mode, const char* label) const {
   return on_host(call.result);
 }
 
+/// The problem in pairwise mode on its terms' magnitudes.
+Tensor Trial::magnitudes() const {
+  Call call = call_;
+  call.plan.reset();
+  Integral of_magnitude;
+  if (problem_->integral) {
+    of_magnitude = *problem_->integral;
+    of_magnitude.integrand.program.push_back({Operation::abs});
+    set_integral(call, of_magnitude);
+  }
+  Tensor sums;
+  without_signs(call_, [&] { sums = run_for_reference(call, Mode::pairwise, "magnitude"); });
+  return sums;
+}
+
 Reference Trial::compute_reference() {
   const Region region("reference");
   constexpr double unknown = std::numeric_limits<double>::infinity();
-  Reference reference{run_for_reference(call_, Mode::exact, "exact"), {}, {unknown, unknown}, 0};
+  Reference reference{{}, magnitudes(), {unknown, unknown}, 0};
+  Call exact = call_;
+  reference.exact = run_for_reference(exact, Mode::exact, "exact");
+  call_.plan = exact.plan;
   reference.digest = digest_of_result(reference.exact);
-  if (problem_->integral) {
-    Integral of_magnitude = *problem_->integral;
-    of_magnitude.integrand.program.push_back({Operation::abs});
-    Call call = call_;
-    set_integral(call, of_magnitude);
-    reference.magnitude = run_for_reference(call, Mode::pairwise, "magnitude");
-    return reference;
-  }
-  without_signs(
-      call_, [&] { reference.magnitude = run_for_reference(call_, Mode::pairwise, "magnitude"); });
+  if (problem_->integral) return reference;
   // Only where the magnitudes say nothing is it worth another pass over the operands.
   std::atomic<bool> all_finite = true;
   on_host_threads(share_.result.size(), usual_piece, [&](Index first, Index count) {
@@ -169,7 +180,6 @@ Reference Trial::compute_reference() {
 }
 
 judge::Extremes Trial::extremes() const {
-  if (problem_->integral) return {std::numeric_limits<double>::infinity(), 0};
   const auto largest_in = [&](const Tensor& operand) {
     const Tensor values = on_host(operand);
     double largest = 0;

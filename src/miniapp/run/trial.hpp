@@ -1,6 +1,7 @@
 #pragma once
 // A problem's operands in place on one back end, ready to be run in any mode.
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,15 +40,15 @@ class Trial {
   /// One call, timed on the slowest rank. Its traffic is that rank's too.
   Timing run(Mode mode);
 
-  /// Calls for a few milliseconds, and at least once.
-  void warm_up(Mode mode);
+  /// Calls at least once, and then until so much time has passed or so many calls are made. Returns
+  /// the last call, with the median time.
+  Timing run_for(Mode mode, double seconds, Index most_calls = std::numeric_limits<Index>::max());
 
   /// This rank's block of the last call's result, on the host.
   Tensor result();
   [[nodiscard]] Digest digest_of_result(const Tensor& block) const;
 
   Reference compute_reference();
-  [[nodiscard]] judge::Extremes extremes() const;
 
   [[nodiscard]] const Group& group() const { return group_; }
   [[nodiscard]] const Problem& problem() const { return *problem_; }
@@ -63,7 +64,9 @@ class Trial {
 
  private:
   std::string load_operand(int operand);
-  Tensor run_for_reference(Call call, Mode mode, const char* label) const;
+  Tensor run_for_reference(Call& call, Mode mode, const char* label) const;
+  [[nodiscard]] Tensor magnitudes() const;
+  [[nodiscard]] judge::Extremes extremes() const;
 
   Group group_;
   const Problem* problem_;
