@@ -51,7 +51,7 @@ Kokkos::View<double*, Host> normal_values(std::mt19937_64& random, Index count) 
 
 void run(int rank) {
   std::mt19937_64 random(static_cast<unsigned>(rank));
-  constexpr const char* modes[] = {"naive", "pairwise", "kahan", "double", "exact"};
+  constexpr const char* modes[] = {"naive", "pairwise", "kahan", "double"};
   // 4096 terms are whole chunks, and the other pieces have ragged ends.
   for (const Index n : {100, 4096, 10'000, 1'000'000}) {
     const auto x = normal_values(random, n);
@@ -61,11 +61,14 @@ void run(int rank) {
       double sum = cblas_ddot(static_cast<int>(n), x.data(), 1, y.data(), 1);
       MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     };
-    for (int mode = 1; mode < 5; ++mode) {
+    for (int mode = 1; mode < 4; ++mode) {
       time_beside(
           rank, "dot/" + std::to_string(n) + "/" + modes[mode],
           [&] { samesum::mpi::dot(partition, Host(), x, y, samesum::Mode{mode}); }, plain);
     }
+    time_beside(
+        rank, "dot/" + std::to_string(n) + "/exact",
+        [&] { samesum::mpi::dot(MPI_COMM_WORLD, Host(), x, y); }, plain);
   }
   for (const Index n : {1, 10, 100, 10'000}) {
     const auto given = normal_values(random, n);

@@ -153,6 +153,8 @@ TYPED_TEST(Collectives, MistakesReachEveryRank) {
     if (this->world.size() == 1) continue;
     EXPECT_THROW(Fields<T>::sum(target, is_last ? Mode::pairwise : mode, field),
                  std::invalid_argument);
+    EXPECT_THROW(Fields<T>::two_sums(target, is_last ? Mode::pairwise : mode, field, 2),
+                 std::invalid_argument);
     EXPECT_THROW(
         is_last ? Fields<T>::sum(target, mode, field) : Fields<T>::norm(target, mode, field),
         std::invalid_argument);

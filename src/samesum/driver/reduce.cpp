@@ -157,6 +157,11 @@ void reduce_all(const Driver<T>& call, const Peers& peers, const Placement* part
   agreement.shared[0] = static_cast<Index>(kinds);
   agreement.shared[1] = (static_cast<Index>(call.mode) * 16 + Index{sizeof(T)}) * 2 +
                         (is_ordered && partition == nullptr ? 1 : 0);
+  if (!is_ordered && partition != nullptr) {
+    // A neighbour that was given an ordered mode by mistake waits for lanes before it can complain.
+    Message none;
+    Pieces<T>(call, peers, *partition, {}).append_forests(none);
+  }
   if (call.mode == Mode::exact) return sum_exactly(call.engine, peers, agreement, sums, results);
   if (is_ordered) {
     const Placement place = partition != nullptr ? *partition : peers.place(agreement, count);
