@@ -25,3 +25,11 @@ else()
   target_include_directories(samesum_benchmarks SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
   target_link_libraries(samesum_benchmarks PRIVATE BLAS::BLAS)
 endif()
+
+if(TARGET samesum::blas)
+  add_executable(samesum_sparse_benchmarks sparse.cpp)
+  target_link_libraries(samesum_sparse_benchmarks PRIVATE samesum::blas miniapp_model
+    benchmark::benchmark)
+  set_target_properties(samesum_sparse_benchmarks PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

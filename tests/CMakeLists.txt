@@ -2,6 +2,10 @@ add_executable(samesum_digests digests.cpp)
 target_link_libraries(samesum_digests PRIVATE miniapp_check)
 set_target_properties(samesum_digests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+if(CMAKE_CROSSCOMPILING AND NOT SAMESUM_MINIAPP)
+  return()  # The digests need no package for the target but Kokkos.
+endif()
+
 find_package(GTest REQUIRED)
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)

@@ -87,7 +87,7 @@ if(MPI_CXX_FOUND)
 endif()
 
 if(samesum_kokkos_kernels)
-  add_library(samesum_blas STATIC blas/blas.cpp)
+  add_library(samesum_blas STATIC blas/blas.cpp blas/sparse.cpp)
   target_link_libraries(samesum_blas PUBLIC samesum ${samesum_kokkos_kernels})
   export_as(blas samesum_blas)
 endif()

@@ -10,4 +10,6 @@
 #include "samesum/math/trigonometric.hpp"
 #include "samesum/matvec.hpp"
 #include "samesum/reduce.hpp"
+#include "samesum/scatter.hpp"
 #include "samesum/simd.hpp"
+#include "samesum/sparse.hpp"

@@ -170,6 +170,24 @@ TYPED_TEST(SparseMatvec, AlphaAndBeta) {
   }
 }
 
+TYPED_TEST(SparseMatvec, BlasIsExactOnIntegers) {
+  using T = TypeParam;
+  Random random(8);
+  const Sparse<T> a = integer_sparse<T>(random, Rows::mixed, 200);
+  std::vector<T> x(200);
+  std::iota(x.begin(), x.end(), T{-70});
+  std::vector<T> scaled = a.expected(Mode::exact, x);
+  for (std::size_t i = 0; i < x.size(); ++i) scaled[i] = 2 * scaled[i] - x[i];
+  for (const Target target : blas_targets()) {
+    for (const Index gap : {1, 3}) {
+      EXPECT_EQ(sparse_product(target, Mode::naive, a, x, {gap}), a.expected(Mode::exact, x));
+      std::vector<T> y = x;
+      SparseLibrary<T>::matvec(target, Mode::naive, a, x, y, {2, -1}, {gap});
+      EXPECT_EQ(y, scaled);
+    }
+  }
+}
+
 TYPED_TEST(SparseMatvec, TheCallersRoundingModeChangesNothing) {
   Random random(9);
   const auto a = normal_sparse<TypeParam>(random, Rows::mixed, 200, 200);

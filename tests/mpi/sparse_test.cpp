@@ -65,7 +65,7 @@ TYPED_TEST(SparseOnRanks, TheCutsChangeNothing) {
   }
 }
 
-TYPED_TEST(SparseOnRanks, AlphaAndBeta) {
+TYPED_TEST(SparseOnRanks, AlphaAndBetaInExactAndBlas) {
   using T = TypeParam;
   const World world;
   Random random(2);
@@ -75,7 +75,8 @@ TYPED_TEST(SparseOnRanks, AlphaAndBeta) {
   std::iota(x.begin(), x.end(), T{-70});
   const Range rows = world.random_piece(random, 200);
   const Sparse<T> mine = rows_of(a, rows, rows.count);
-  const std::vector<Target> targets = all_targets();
+  std::vector<Target> targets = blas_targets();
+  targets.push_back(all_targets().front());
   for (const T alpha : {T{2}, T{0}}) {
     std::vector<T> expected = mine.expected(Mode::exact, x);
     for (Index i = 0; i < rows.count; ++i) expected[i] = alpha * expected[i] - x[rows.first + i];

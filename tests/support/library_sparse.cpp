@@ -3,9 +3,15 @@
 #include "support/spaces.hpp"
 #include "support/sparse.hpp"
 
+#ifdef TEST_WITH_BLAS
+#include "samesum/blas/sparse.hpp"
+#endif
 #ifdef TEST_WITH_MPI
 #include "samesum/mpi/grid.hpp"
 #include "samesum/mpi/sparse.hpp"
+#endif
+#if defined(TEST_WITH_BLAS) && defined(TEST_WITH_MPI)
+#include "samesum/blas/sparse_mpi.hpp"
 #endif
 
 #ifdef TEST_WITH_BLAS
@@ -65,6 +71,22 @@ struct Crs {
 template <class Where, class A, class Vector, class T>
 Index multiply(const Where& space, [[maybe_unused]] Target target, Mode mode, const A& a,
                const Vector& x, const Vector& y, Scaling<T> by, samesum::Workspace* workspace) {
+#ifdef TEST_WITH_BLAS
+  if constexpr (Kokkos::is_execution_space<Where>::value) {
+    const auto& [starts, indices] = a.graph;
+#ifdef TEST_WITH_MPI
+    if (target.is_blas && target.grid != nullptr) {
+      const samesum::blas::SparseMatrixOnRanks<T> mine(target.grid->all(), space, a.columns, starts,
+                                                       indices, a.values);
+      return samesum::blas::matvec(space, by.alpha, mine, x, by.beta, y), 0;
+    }
+#endif
+    if (target.is_blas) {
+      const samesum::blas::SparseMatrix<T> whole(space, a.columns, starts, indices, a.values);
+      return samesum::blas::matvec(space, by.alpha, whole, x, by.beta, y), 0;
+    }
+  }
+#endif
 #ifdef TEST_WITH_MPI
   if (target.grid != nullptr) {
     const samesum::mpi::SparseMatrix mine(target.grid->all(), space, a.columns, a);

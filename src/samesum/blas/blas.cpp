@@ -192,18 +192,6 @@ void Blas<Space, T>::gemm(const Space& space, const PeerGrid& grid, MatrixProduc
 #define SAMESUM_COMPILE_FOR(Space)    \
   template struct Blas<Space, float>; \
   template struct Blas<Space, double>;
-
-#ifdef KOKKOS_ENABLE_SERIAL
-SAMESUM_COMPILE_FOR(Kokkos::Serial)
-#endif
-#ifdef KOKKOS_ENABLE_OPENMP
-SAMESUM_COMPILE_FOR(Kokkos::OpenMP)
-#endif
-#ifdef KOKKOS_ENABLE_THREADS
-SAMESUM_COMPILE_FOR(Kokkos::Threads)
-#endif
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
-SAMESUM_COMPILE_FOR(Kokkos::DefaultExecutionSpace)
-#endif
+#include "samesum/blas/each_space.hpp"
 
 }  // namespace samesum::detail

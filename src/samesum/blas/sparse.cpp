@@ -114,18 +114,6 @@ std::shared_ptr<const PackedRows<T>> pack_for_blas(SparseEngine<T>& engine,
       SparseEngine<float>&, const SortedRows<float>&);                     \
   template std::shared_ptr<const PackedRows<double>> pack_for_blas<Space>( \
       SparseEngine<double>&, const SortedRows<double>&);
-
-#ifdef KOKKOS_ENABLE_SERIAL
-SAMESUM_COMPILE_FOR(Kokkos::Serial)
-#endif
-#ifdef KOKKOS_ENABLE_OPENMP
-SAMESUM_COMPILE_FOR(Kokkos::OpenMP)
-#endif
-#ifdef KOKKOS_ENABLE_THREADS
-SAMESUM_COMPILE_FOR(Kokkos::Threads)
-#endif
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
-SAMESUM_COMPILE_FOR(Kokkos::DefaultExecutionSpace)
-#endif
+#include "samesum/blas/each_space.hpp"
 
 }  // namespace samesum::detail

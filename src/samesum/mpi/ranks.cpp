@@ -14,25 +14,14 @@ mpi::Traffic& mpi::traffic() {
 namespace detail {
 namespace {
 
-/// Makes one MPI call that moves so many bytes.
-template <class Call>
-void communicate(std::size_t bytes, const Call& call) {
-  const double start = MPI_Wtime();
-  check_mpi(call());
-  mpi::Traffic& total = mpi::traffic();
-  total.seconds += MPI_Wtime() - start;
-  total.calls += 1;
-  total.bytes += static_cast<Index>(bytes);
-}
-
 /// MPI counts in ints. Calls f(first, count) for runs that are well within them.
 template <class T, class F>
 void for_each_message(std::span<T> values, const F& f) {
   constexpr std::size_t most = (std::size_t{1} << 30) / sizeof(T);
   for (std::size_t done = 0; done < values.size(); done += most) {
     const std::size_t count = std::min(most, values.size() - done);
-    communicate(count * sizeof(T),
-                [&] { return f(values.data() + done, static_cast<int>(count)); });
+    account(1, count * sizeof(T),
+            [&] { check_mpi(f(values.data() + done, static_cast<int>(count))); });
   }
 }
 
@@ -117,8 +106,8 @@ bool Ranks::any(bool yes) const {
 
 Index Ranks::sum_before(Index count) const {
   Index through = 0;
-  communicate(sizeof(count),
-              [&] { return MPI_Scan(&count, &through, 1, MPI_INT64_T, MPI_SUM, comm_); });
+  account(1, sizeof(count),
+          [&] { check_mpi(MPI_Scan(&count, &through, 1, MPI_INT64_T, MPI_SUM, comm_)); });
   return through - count;
 }
 
@@ -143,11 +132,11 @@ void Ranks::join_all(Message& message, Join join) const {
     if (other < rank()) message.swap(theirs);
     join(message, theirs);
   };
-  communicate(message.size(), [&] {
+  account(1, message.size(), [&] {
     if (is_paired && rank() % 2 == 0) {
       trade(rank() + 1, rank() + 1);
       message.swap(theirs);
-      return MPI_SUCCESS;
+      return;
     }
     if (is_paired) {
       trade(MPI_PROC_NULL, rank() - 1);
@@ -160,19 +149,16 @@ void Ranks::join_all(Message& message, Join join) const {
       join_with(partner);
     }
     if (is_paired) trade(rank() - 1, MPI_PROC_NULL);
-    return MPI_SUCCESS;
   });
 }
 
 // This is no collective, so only its time and bytes count.
 void Ranks::pass_on(Message& message, bool sends, bool receives) const {
   Message theirs;
-  communicate(sends ? message.size() : 0, [&] {
+  account(0, sends ? message.size() : 0, [&] {
     send_and_receive(private_copy(comm_), message, sends ? rank() + 1 : MPI_PROC_NULL, theirs,
                      receives ? rank() - 1 : MPI_PROC_NULL);
-    return MPI_SUCCESS;
   });
-  --mpi::traffic().calls;
   message.swap(theirs);
 }
 

@@ -24,6 +24,17 @@ namespace samesum::detail {
 /// Throws if the communicator's error handler let a failure return.
 void check_mpi(int status);
 
+/// Adds MPI calls to the traffic, as so many calls that move so many bytes.
+template <class Calls>
+void account(Index calls, std::size_t bytes, const Calls& make) {
+  const double start = MPI_Wtime();
+  make();
+  mpi::Traffic& total = mpi::traffic();
+  total.seconds += MPI_Wtime() - start;
+  total.calls += calls;
+  total.bytes += static_cast<Index>(bytes);
+}
+
 class SAMESUM_EXPORT Ranks final : public Peers {
  public:
   explicit Ranks(MPI_Comm comm);

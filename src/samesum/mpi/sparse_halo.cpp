@@ -4,20 +4,6 @@
 #include <exception>
 
 namespace samesum::detail {
-namespace {
-
-/// Adds MPI calls to the traffic, as so many calls that move so many bytes.
-template <class Calls>
-void account(Index calls, std::size_t bytes, const Calls& make) {
-  const double start = MPI_Wtime();
-  make();
-  mpi::Traffic& total = mpi::traffic();
-  total.seconds += MPI_Wtime() - start;
-  total.calls += calls;
-  total.bytes += static_cast<Index>(bytes);
-}
-
-}  // namespace
 
 template <class T>
 void Halo::trade(MPI_Datatype type, const std::vector<Transfer>& sends, const T* from,
