@@ -43,7 +43,6 @@ samesum_status samesum_merge(const samesum_accumulator* other, samesum_accumulat
   });
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define SAMESUM_DEFINE(T, suffix)                                                                 \
   samesum_status samesum_sum_##suffix(int64_t n, const T* x, int64_t incx, samesum_mode mode,     \
                                       T* result) {                                                \
@@ -105,7 +104,6 @@ samesum_status samesum_merge(const samesum_accumulator* other, samesum_accumulat
                                          T* results) {                                            \
     return guarded(__func__, [&](const Call& call) { c::totals(call, count, totals, results); }); \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
 SAMESUM_DEFINE(double, f64)
 SAMESUM_DEFINE(float, f32)

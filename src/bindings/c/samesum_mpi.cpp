@@ -71,7 +71,6 @@ samesum_status samesum_mpi_grid_block(const samesum_mpi_grid* grid, int64_t rows
   });
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define SAMESUM_DEFINE(T, suffix)                                                                \
   samesum_status samesum_mpi_sum_##suffix(MPI_Comm comm, int64_t n, const T* x, int64_t incx,    \
                                           samesum_mode mode, T* result) {                        \
@@ -131,7 +130,6 @@ samesum_status samesum_mpi_grid_block(const samesum_mpi_grid* grid, int64_t rows
               {b, k, n, rsb, csb}, beta, {c, m, n, rsc, csc});                                   \
     });                                                                                          \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
 SAMESUM_DEFINE(double, f64)
 SAMESUM_DEFINE(float, f32)

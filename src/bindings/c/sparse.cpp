@@ -55,7 +55,7 @@ void scatter_add(const Call& call, Index n, samesum_indices index, const T* valu
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
 #define SAMESUM_DEFINE(T, suffix)                                                                 \
   struct samesum_sparse_##suffix {                                                                \
     detail::SparsePlan<T> plan;                                                                   \
@@ -80,7 +80,7 @@ void scatter_add(const Call& call, Index n, samesum_indices index, const T* valu
     return guarded(__func__,                                                                      \
                    [&](const Call& call) { scatter_add(call, n, index, values, size, out); });    \
   }
-// NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)
 
 SAMESUM_DEFINE(double, f64)
 SAMESUM_DEFINE(float, f32)

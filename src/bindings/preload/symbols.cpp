@@ -38,7 +38,7 @@ auto run(const char* name, Function function, Arguments... arguments) {
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
 #define SAMESUM_DEFINE(T, p)                                                                       \
   T p##dot_(const int* n, const T* x, const int* incx, const T* y, const int* incy) {              \
     return run(__func__, Blas<T>::dot, *n, x, *incx, y, *incy);                                    \
@@ -95,4 +95,4 @@ SAMESUM_DEFINE(float, s)
 SAMESUM_DEFINE(double, d)
 }
 #pragma GCC visibility pop
-// NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)

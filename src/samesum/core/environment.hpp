@@ -32,12 +32,14 @@ SAMESUM_HOST_INLINE bool has_default_modes() {
 class DefaultEnvironment {
  public:
   SAMESUM_HOST_INLINE DefaultEnvironment() : is_changed_(!has_default_modes()) {
-    if (__builtin_expect(!is_changed_, 1)) return;
+    if (!is_changed_) [[likely]]
+      return;
     std::fegetenv(&callers_);
     std::fesetenv(FE_DFL_ENV);
   }
   SAMESUM_HOST_INLINE ~DefaultEnvironment() {
-    if (__builtin_expect(is_changed_, 0)) std::fesetenv(&callers_);
+    if (is_changed_) [[unlikely]]
+      std::fesetenv(&callers_);
   }
   DefaultEnvironment(const DefaultEnvironment&) = delete;
   DefaultEnvironment& operator=(const DefaultEnvironment&) = delete;

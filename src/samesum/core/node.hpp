@@ -51,7 +51,7 @@ class Node {
 
  private:
   Mode mode_;
-  double words_[3];
+  double words_[3];  // NOLINT(modernize-use-default-member-init): a forest has many unused.
 };
 
 }  // namespace samesum::detail

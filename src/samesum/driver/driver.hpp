@@ -113,10 +113,12 @@ struct SAMESUM_EXPORT Driver {
 
   // These two return how many of this process's outputs needed the exact fallback.
 
+  // NOLINTBEGIN(modernize-use-nodiscard)
   /// The peers split the columns of a.
   Index matvec(const Peers& peers, MatrixProduct<T> product) const;
   /// Each peer holds one block of each matrix.
   Index gemm(const PeerGrid& grid, MatrixProduct<T> product) const;
+  // NOLINTEND(modernize-use-nodiscard)
 
   // For a baseline that does its own arithmetic.
 

@@ -1,7 +1,6 @@
 // Sums over fields: of all their terms, or along some of their axes.
 
 #include <algorithm>
-#include <cstdlib>
 #include <vector>
 
 #include "samesum/core/environment.hpp"
@@ -17,6 +16,16 @@ bool follows(const Axis& outer, const Axis& inner) {
          outer.stride.mask == inner.extent * inner.stride.mask;
 }
 
+template <Real T>
+void reverse(FieldTerms<T>& field, Axis& axis) {
+  Offsets last;
+  last.advance(axis.extent - 1, axis.stride);
+  field.values += last.value;
+  field.weights += last.weight;
+  field.mask += last.mask;
+  axis.stride = {-axis.stride.value, -axis.stride.weight, -axis.stride.mask};
+}
+
 /// The same terms on the fewest axes, and at least one. Where their order is free, it becomes that
 /// of the values in memory.
 template <Real T>
@@ -25,10 +34,12 @@ void simplify(FieldTerms<T>& field, bool may_reorder) {
   const Index size = field.size();
   Axis* const end =
       std::remove_if(axes, axes + field.rank, [](const Axis& a) { return a.extent == 1; });
-  if (may_reorder) {
-    std::sort(axes, end, [](const Axis& a, const Axis& b) {
-      return std::abs(a.stride.value) > std::abs(b.stride.value);
-    });
+  if (may_reorder && size > 0) {
+    for (Axis& axis : std::span(axes, end)) {
+      if (axis.stride.value < 0) reverse(field, axis);
+    }
+    std::sort(axes, end,
+              [](const Axis& a, const Axis& b) { return a.stride.value > b.stride.value; });
   }
   field.rank = 0;
   for (const Axis* next = axes; next != end && size > 0; ++next) {
@@ -60,7 +71,10 @@ struct Lines {
       FieldTerms<T>& part = (summed >> a & 1) != 0 ? line : starts;
       part.axes[part.rank++] = field.axes[a];
     }
-    simplify(line, may_reorder);
+    simplify(line, may_reorder && starts.size() > 0);
+    starts.values = line.values;
+    starts.weights = line.weights;
+    starts.mask = line.mask;
   }
 
   /// All the terms, line after line.

@@ -7,16 +7,6 @@
 namespace samesum::detail::inline SAMESUM_TARGET {
 namespace {
 
-/// Each test of a stride gives the compiler a loop that it can vectorise.
-SAMESUM_HOST_INLINE void copy_run(const Value* from, Index stride, Index count,
-                                  Value* __restrict to) {
-  if (stride == 1) {
-    for (Index i = 0; i < count; ++i) to[i] = from[i];
-  } else {
-    for (Index i = 0; i < count; ++i) to[i] = from[i * stride];
-  }
-}
-
 template <class Flag>
 SAMESUM_HOST_INLINE void zero_absent(const unsigned char* mask, Index stride, Index count,
                                      Value* __restrict to) {

@@ -9,17 +9,25 @@ namespace samesum::detail::inline SAMESUM_TARGET {
 void copy_field_terms(const FieldTerms<SAMESUM_REAL>& field, Range range, SAMESUM_REAL* a,
                       SAMESUM_REAL* b);
 
+/// Each test of a stride gives the compiler a loop that it can vectorise.
+template <Real T>
+SAMESUM_HOST_INLINE void copy_run(const T* from, Index stride, Index count, T* __restrict to) {
+  const auto copy = [&](Index step) SAMESUM_INLINE_LAMBDA {
+    for (Index i = 0; i < count; ++i) to[i] = from[i * step];
+  };
+  if (stride == 1) return copy(1);
+  if (stride == -1) return copy(-1);
+  return stride == 2 ? copy(2) : copy(stride);
+}
+
 /// Writes terms of any origin to an array for each factor.
 template <Real T>
 void write_terms_to(const Terms<T>& terms, Range range, T* a, T* b) {
   if (terms.computed != nullptr) return terms.computed->evaluate(range, a, b);
   if (terms.field != nullptr) return copy_field_terms(*terms.field, range, a, b);
-  for (int f = 0; f < terms.factors; ++f) {
-    const Index stride = terms.stride[f];
-    const T* const from = terms.data[f] + range.first * stride;
-    T* const to = f == 0 ? a : b;
-    for (Index i = 0; i < range.count; ++i) to[i] = from[i * stride];
-  }
+  for (int f = 0; f < terms.factors; ++f)
+    copy_run(terms.data[f] + range.first * terms.stride[f], terms.stride[f], range.count,
+             f == 0 ? a : b);
 }
 
 /// Gives terms of any origin as arrays: in place if they are contiguous, and otherwise as copies of
