@@ -3,8 +3,8 @@
 import os
 import platform
 import pty
-import select
 import re
+import select
 import shutil
 import subprocess
 

@@ -116,7 +116,7 @@ Attributes read_attributes(hid_t object) {
     is_edited = is_edited || (name == checksum_name ? place != last : place >= last);
     auto value = read_value(Handle(H5Aopen(object, name.c_str(), H5P_DEFAULT)));
     if (name == checksum_name) {
-      checksum = value;
+      checksum = std::move(value);
     } else if (value) {
       attributes.set_unchecked(name, std::move(*value));
     }

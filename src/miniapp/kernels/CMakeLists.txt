@@ -34,7 +34,7 @@ if(TARGET samesum::mpi)
 endif()
 
 if(TARGET samesum::blas)
-  target_sources(miniapp_kernels PRIVATE blas.cpp ${PROJECT_SOURCE_DIR}/src/samesum/blas/sparse.cpp)
+  target_sources(miniapp_kernels PRIVATE blas.cpp)
   target_compile_definitions(miniapp_kernels PRIVATE MINIAPP_WITH_BLAS)
   target_link_libraries(miniapp_kernels PRIVATE samesum::blas)
 endif()

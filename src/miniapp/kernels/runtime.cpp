@@ -245,7 +245,6 @@ Attributes build_facts() {
   facts.set(of_run::kokkos_version, std::to_string(KOKKOS_VERSION / 10000) + "." +
                                         std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
                                         std::to_string(KOKKOS_VERSION % 100));
-  facts.set(of_run::simd_bytes, Index{samesum::simd_bytes()});
   return facts;
 }
 

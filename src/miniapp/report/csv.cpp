@@ -7,13 +7,13 @@
 namespace miniapp::report {
 namespace {
 
+/// Scripts may count columns, so new ones go at the end of a line, and not here.
 std::vector<AnyField> columns() {
   using namespace of_case;
   // clang-format off
   return {kernel, sum, precision, backend, layout, data, batch, m, n, k, seed, ranks, threads,
           reproducible, value, max_ulps, error, bound, relative_error, condition, broke_bound,
-          total_error, method_error, fallback_share, ratio, ratio_low, ratio_high, peak_bytes,
-          axis, entries};
+          total_error, method_error, fallback_share, ratio, ratio_low, ratio_high, peak_bytes};
   // clang-format on
 }
 
@@ -52,7 +52,7 @@ std::string to_csv(const std::vector<Results>& runs) {
   const std::vector<AnyField> fields = columns();
   for (const AnyField& field : fields) text += std::string(",") + field.name;
   for (const char* name : series) text += std::string(",") + name;
-  text += ",rate,rate_unit,digest,verdict\n";
+  text += ",rate,rate_unit,digest,verdict,axis,entries\n";
   for (const Results& run : runs) {
     std::map<Index, std::optional<Verdict>> worst = worst_verdicts(run);
     for (const Record& record : run.records) {
@@ -65,7 +65,8 @@ std::string to_csv(const std::vector<Results>& runs) {
       text += "," + number_field(record.rate()) + "," + text_field(record[of_case::rate_unit]) +
               "," + text_field(record[of_case::digest]);
       const std::optional<Verdict> verdict = worst[record.number_in_deck];
-      text += "," + (verdict ? name_of(*verdict) : "") + "\n";
+      text += "," + (verdict ? name_of(*verdict) : "") + "," + record.text(of_case::axis) + "," +
+              record.text(of_case::entries) + "\n";
     }
   }
   return text;

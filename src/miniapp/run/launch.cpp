@@ -10,6 +10,7 @@
 #include <sched.h>
 
 #include "miniapp/kernels/runtime.hpp"
+#include "samesum/cpu.hpp"
 
 namespace miniapp {
 namespace {
@@ -147,6 +148,7 @@ int ranks_on_my_device(const Group& node) {
 
 Attributes Launch::provenance() const {
   Attributes facts = build_facts();
+  facts.set(of_run::simd_bytes, Index{samesum::simd_bytes()});
   char text[MPI_MAX_LIBRARY_VERSION_STRING] = {};
   int length = 0;
   MPI_Get_library_version(text, &length);
