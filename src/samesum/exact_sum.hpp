@@ -8,6 +8,10 @@
 #include "samesum/exact_accumulator.hpp"
 #include "samesum/kokkos/versions.hpp"
 
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#include "samesum/device/exact_reduction.hpp"
+#endif
+
 namespace samesum::inline SAMESUM_TARGET {
 
 /// A reducer for Kokkos::parallel_reduce. Pass `samesum::ExactSum(result)` in place of `result`.
@@ -57,12 +61,9 @@ class ExactSum {
 
 }  // namespace samesum::inline SAMESUM_TARGET
 
-#ifdef SAMESUM_KOKKOS_3
-// Kokkos 3 takes the type of a reduction from the functor, and not from the reducer. These give it
-// a functor that names the right one.
-
 namespace samesum::detail {
 
+/// Kokkos 3 takes the type of a reduction from the functor, and not from the reducer.
 template <Real T, class Functor>
 struct ReducingExactly {
   using value_type = ExactAccumulator<T>;
@@ -74,21 +75,50 @@ struct ReducingExactly {
   }
 };
 
+template <Real T, class Policy, class Functor>
+void reduce_in_window(const std::string& label, const Policy& policy, const Functor& functor,
+                      ExactAccumulator<T>& total);
+
+template <class Policy>
+concept PolicyOrCount = std::is_integral_v<Policy> || requires(const Policy& policy) {
+  policy.space();
+};
+
+template <class Functor>
+auto default_space_of() {
+  if constexpr (requires { typename Functor::execution_space; }) {
+    return typename Functor::execution_space();
+  } else {
+    return Kokkos::DefaultExecutionSpace();
+  }
+}
+
 }  // namespace samesum::detail
 
 namespace Kokkos {
 
-template <class Policy, class Functor, class T>
+template <samesum::detail::PolicyOrCount Policy, class Functor, class T>
 void parallel_reduce(const std::string& label, const Policy& policy, const Functor& functor,
                      samesum::ExactSum<T>&& sum) {
-  parallel_reduce(label, policy, samesum::detail::ReducingExactly<T, Functor>{functor},
-                  std::as_const(sum));
+  namespace detail = samesum::detail;
+  if constexpr (std::is_integral_v<Policy>) {
+    using Space = decltype(detail::default_space_of<Functor>());
+    parallel_reduce(label, RangePolicy<Space>(0, policy), functor, std::move(sum));
+  } else if constexpr (!detail::runs_on_host<typename Policy::execution_space>) {
+    detail::reduce_in_window(label, policy, functor, sum.reference());
+  } else {
+#ifdef SAMESUM_KOKKOS_3
+    parallel_reduce(label, policy, detail::ReducingExactly<T, Functor>{functor},
+                    std::as_const(sum));
+#else
+    parallel_reduce(label, policy, functor, std::as_const(sum));
+#endif
+  }
 }
 
-template <class Policy, class Functor, class T>
+template <samesum::detail::PolicyOrCount Policy, class Functor, class T>
 void parallel_reduce(const Policy& policy, const Functor& functor, samesum::ExactSum<T>&& sum) {
   parallel_reduce("", policy, functor, std::move(sum));
 }
 
 }  // namespace Kokkos
-#endif

@@ -1,81 +1,54 @@
 #pragma once
-// The exact fallback of matvec and GEMM on a GPU. Only the number of cells leaves the device.
+// The kernels of the exact fallback of matvec and GEMM on a GPU.
 
 #include <cstdint>
 
 #include "samesum/core/accumulators/self_checking.hpp"
-#include "samesum/core/lanes.hpp"
-#include "samesum/core/output.hpp"
+#include "samesum/device/outputs.hpp"
 #include "samesum/device/shared_limbs.hpp"
+#include "samesum/device/warps.hpp"
 #include "samesum/driver/panels.hpp"
 
 namespace samesum::detail {
 
-/// Writes outputs, and lists those that must be recomputed. The list's order decides nothing.
+/// So many slots add a cell's terms to a self-checking sum, and after the last panel write it.
 template <Real T>
-struct DeferringOutput {
-  Output<T> out;
-  Cell* cells;
-  int* count;
-  Index capacity;
+struct CheckCells {
+  using Sum = SelfCheckingOf<T>;
+  using Scratch = Exchange<Sum, team_slots>;
 
-  template <class Space>
-  static DeferringOutput make(const Teams<Space>& teams, Arena& arena, const Output<T>& out,
-                              Index most) {
-    auto* const list = arena.take<Cell>(1 + most);
-    if (list == nullptr) return {out, nullptr, nullptr, most};  // The arena only measures.
-    teams.clear(&list->item, 1);
-    return {out, list + 1, &list->item, most};
-  }
-
-  /// Waits for the kernels that write.
-  template <class Space>
-  Cells deferred(const Teams<Space>& teams) const {
-    if (!out.is_reproducible) return {};
-    if (count == nullptr) return {nullptr, capacity};
-    int found = 0;
-    teams.download(count, &found, 1);
-    return {cells, found};
-  }
-
-  template <class Acc>
-  SAMESUM_INLINE void write(Cell cell, const Acc& total) const {
-    const T sum = rounded<T>(total);
-    if (accepts(out, sum)) {
-      detail::write(out, &out.c[cell.item](cell.row, cell.column), sum);
-    } else {
-      cells[Kokkos::atomic_fetch_add(count, 1)] = cell;
-    }
-  }
-};
-
-/// Number i of the cells of a block of outputs.
-template <Real T>
-SAMESUM_INLINE Cell cell_at(const Cell* list, Index i, const Matrices<T>& c) {
-  if (list != nullptr) return list[i];
-  return {static_cast<int>(i / c.columns / c.rows), static_cast<int>(i / c.columns % c.rows),
-          static_cast<int>(i % c.columns)};
-}
-
-/// Each thread adds one cell's terms to a self-checking sum, and after the last panel writes it.
-template <Real T>
-struct CheckCell {
   PanelPair<T> panel;
-  const Cell* cells;
-  SelfCheckingOf<T>* sums;
+  Cells cells;
+  int cell_slots;  // a power of two
+  Sum* sums;
   bool is_first;
   bool is_last;
   DeferringOutput<T> output;
 
-  SAMESUM_INLINE void operator()(Index i) const {
-    const Cell cell = cells[i];
-    auto sum = is_first ? SelfCheckingOf<T>{} : sums[i];
-    for (Index k = 0; k < panel.a.columns && all_finite(sum.residue); ++k) {
-      if (k % 256 == 255 && sum.residue != 0) sum = sum.unknown();
-      sum.add_product(panel.a[cell.item](cell.row, k), panel.b[cell.item](k, cell.column));
-    }
-    sums[i] = sum;
-    if (is_last) output.write(cell, sum);
+  template <class Member>
+  SAMESUM_INLINE void operator()(const Member& team, Scratch& scratch) const {
+    const auto number_of = [&](int slot) {
+      return (Index{team.league_rank()} * team_slots + slot) / cell_slots;
+    };
+    PerSlot<Sum> parts;
+    each_slot<team_slots>(team, [&](int slot) {
+      parts[slot] = {};
+      if (number_of(slot) >= cells.count) return;
+      const Cell cell = cells.list[number_of(slot)];
+      SAMESUM_UNROLL_BY(4)
+      for (Index k = slot % cell_slots; k < panel.a.columns; k += cell_slots)
+        parts[slot].add_product(panel.a[cell.item](cell.row, k),
+                                panel.b[cell.item](k, cell.column));
+    });
+    for (int distance = 1; distance < cell_slots; distance *= 2)
+      scratch.merge_from_above(team, parts, distance);
+    each_slot<team_slots>(team, [&](int slot) {
+      const Index i = number_of(slot);
+      if (slot % cell_slots != 0 || i >= cells.count) return;
+      if (!is_first) parts[slot].merge(sums[i]);
+      sums[i] = parts[slot];
+      if (is_last) output.write(cells.list[i], parts[slot]);
+    });
   }
 };
 

@@ -1,9 +1,12 @@
 #pragma once
-// The kernel of GEMM on a GPU: tiles of A and B staged in scratch, a tile of outputs in each slot's
-// registers, and the tree's waiting nodes in global memory, touched once a leaf.
+// The kernel of GEMM on a GPU. A team takes one tile after another, and copies the next steps of
+// its factors while it adds this one. The tree's lowest level waits in registers, the next in
+// scratch, and the rest in the team's own piece of global memory.
 
 #include "samesum/core/gemm_method.hpp"
-#include "samesum/device/fallback.hpp"
+#include "samesum/device/outputs.hpp"
+#include "samesum/device/tile.hpp"
+#include "samesum/driver/panels.hpp"
 
 namespace samesum::detail {
 
@@ -11,175 +14,206 @@ template <class Acc, Real T>
 struct MultiplyTiles {
   using W = Word<Acc>;
   using Method = GemmMethod<Acc, T, W>;
-  using Subtree = typename Method::Subtree;
+  using Running = typename Method::Running;
+  using Shape = Tile<Running, Acc>;
+  using Scratch = typename Shape::Step;  // the first of `steps`, which `scratch_levels` follow
 
-  static constexpr int side = 16;  // slots along each edge of the team's tile
-  static constexpr int rows = sizeof(typename Method::Running) <= 8 ? 8 : 4;  // for each slot
-  static constexpr int columns = sizeof(typename Method::Running) <= 4 ? 8 : 4;
-  static constexpr int tile_rows = side * rows;
-  static constexpr int tile_columns = side * columns;
-  static constexpr int step = 16;  // terms staged at a time
-  static_assert(side * side == team_slots && tile_rows + tile_columns <= team_slots);
+  static constexpr int tile_outputs = Shape::rows * Shape::columns;
+  /// A second level would spill.
+  static constexpr int register_levels = Method::uses_tree && !Method::uses_norms ? 1 : 0;
 
-  /// The padding spreads a transposing store over the banks.
-  template <int Width>
-  using Staged = W[step][Width + 1];
-
-  struct Scratch {
-    Staged<tile_rows> a;
-    Staged<tile_columns> b;
-    W norms[tile_rows + tile_columns];
-  };
-
-  PanelPair<T> panel;
-  Index first_term;
-  Index depth;
+  /// A run of the terms, as PackLines leaves it, and its norms.
+  Matrices<const W> a;
+  Matrices<const W> b;
+  Matrices<const W> a_norms;
+  Matrices<const W> b_norms;
+  int terms;
   int leaf_terms;
-  Subtree* kept;
+  /// Each part is a node of the tree, and has teams of its own.
+  int part_terms;
+  int parts;
+  /// Each part's node of each output. `naive` also goes on from there, if it `continues`.
+  Acc* nodes;
+  bool continues;
+  bool writes_outputs;
   DeferringOutput<T> output;
 
-  SAMESUM_INLINE static Index league_for(const Matrices<T>& c) {
-    return c.batch * ceil_div(c.rows, tile_rows) * ceil_div(c.columns, tile_columns);
-  }
+  int steps;  // 2 or 3
+  int scratch_levels;
+  Acc* far_levels;
+  bool uses_matrix_unit;
 
   template <class Member>
   SAMESUM_INLINE void operator()(const Member& team, Scratch& scratch) const {
-    const Matrices<T>& c = output.out.c;
-    const auto across = static_cast<int>(ceil_div(c.columns, tile_columns));
-    const auto down = static_cast<int>(ceil_div(c.rows, tile_rows));
-    const Cell corner{team.league_rank() / across / down,
-                      team.league_rank() / across % down * tile_rows,
-                      team.league_rank() % across * tile_columns};
-    const auto a = panel.a[corner.item].with_rows({corner.row, tile_rows});
-    const auto b = panel.b[corner.item].with_columns({corner.column, tile_columns}).transposed();
-
-    for (Index k = 0; k < a.columns; k += leaf_terms) {
-      const Range terms = Range{0, a.columns}.slice(k, leaf_terms);
-      const Index leaf = (first_term + k) / leaf_terms;
-      if constexpr (Method::uses_norms)
-        find_norms(team, scratch, a.with_columns(terms), b.with_columns(terms));
-      PerSlot<Sums> sums;
-      for_slots(team, team_slots, [&](int slot) {
-        for_outputs([&](int i, int j) {
-          if constexpr (Method::uses_norms) {
-            sums[slot].at[i][j] = bounds(scratch, slot, i, j).start();
-          } else {
-            sums[slot].at[i][j] =
-                !Method::uses_tree && leaf > 0 ? waiting(team, 0, slot, i, j) : Subtree{};
-          }
-        });
-      });
-      for (Index done = 0; done < terms.count; done += step) {
-        stage(team, scratch, a.with_columns(terms.slice(done, step)),
-              b.with_columns(terms.slice(done, step)));
-        for_slots(team, team_slots, [&](int slot) { add_products(scratch, slot, sums[slot]); });
-      }
-      for_slots(team, team_slots, [&](int slot) {
-        finish_leaf(team, scratch, slot, sums[slot], corner, leaf, terms);
-      });
+    // Tiles go in bands, so that the teams at work share their factors in the cache.
+    constexpr int band_height = 8;
+    const auto down = static_cast<int>(a.columns / Shape::rows);
+    const auto across = static_cast<int>(b.columns / Shape::columns);
+    const int count = static_cast<int>(a.batch) * parts * down * across;
+    for (int number = team.league_rank(); number < count; number += team.league_size()) {
+      const int tile = number % (down * across);
+      const int band = tile / (band_height * across) * band_height;
+      const int within = tile % (band_height * across);
+      const int height = smaller(down - band, int{band_height});
+      const Cell corner{number / (down * across) / parts, (band + within % height) * Shape::rows,
+                        within / height * Shape::columns};
+      sum_part(team, &scratch, corner, number / (down * across) % parts);
+      team.team_barrier();
     }
   }
 
  private:
-  struct Sums {
-    typename Method::Running at[rows][columns];
-  };
-
-  template <class F>
-  SAMESUM_INLINE static void for_outputs(const F& f) {
-    SAMESUM_UNROLL
-    for (int i = 0; i < rows; ++i) {
-      SAMESUM_UNROLL
-      for (int j = 0; j < columns; ++j) f(i, j);
-    }
-  }
-
-  // A slot's outputs are `side` apart, so neighbouring slots read neighbouring words.
-  SAMESUM_INLINE static int row_of(int slot, int i) { return i * side + slot / side; }
-  SAMESUM_INLINE static int column_of(int slot, int j) { return j * side + slot % side; }
+  using Sums = typename Shape::template Of<Running>;
+  using Subtrees = typename Shape::template Of<Acc>;
 
   template <class Member>
-  SAMESUM_INLINE Subtree& waiting(const Member& team, int level, int slot, int i, int j) const {
-    const Index tile = Index{level} * team.league_size() + team.league_rank();
-    return kept[tile * (tile_rows * tile_columns) + ((i * columns + j) * team_slots + slot)];
-  }
+  SAMESUM_INLINE void sum_part(const Member& team, Scratch* scratch, Cell corner, int part) const {
+    const int first = part * part_terms;
+    const int end = first + smaller(part_terms, terms - first);
+    const W* next_a = &a[corner.item](first, corner.row);
+    const W* next_b = &b[corner.item](first, corner.column);
+    int fetched = first;
+    int filling = 0;
+    const auto fetch = [&]() SAMESUM_INLINE_LAMBDA {
+      if (fetched < end) {
+        each_slot<team_slots>(team, [&](int slot) {
+          Shape::template fetch<Shape::rows>(slot, next_a, a.row_stride, scratch[filling].a);
+          Shape::template fetch<Shape::columns>(slot, next_b, b.row_stride, scratch[filling].b);
+        });
+        next_a += Shape::step * a.row_stride;
+        next_b += Shape::step * b.row_stride;
+        fetched += Shape::step;
+      }
+      end_batch_of_copies();
+      filling = filling + 1 == steps ? 0 : filling + 1;
+    };
+    SAMESUM_KEEP_ROLLED
+    for (int ahead = 1; ahead < steps; ++ahead) fetch();
 
-  SAMESUM_INLINE static typename Method::Bounds bounds(const Scratch& scratch, int slot, int i,
-                                                       int j) {
-    return {scratch.norms[row_of(slot, i)], scratch.norms[tile_rows + column_of(slot, j)]};
-  }
-
-  /// Neighbouring slots read neighbouring addresses in either layout. Zeros pad the edges.
-  template <int Width>
-  SAMESUM_INLINE static void stage_one(int slot, const Matrices<const T>& from, Staged<Width>& to) {
-    SAMESUM_UNROLL
-    for (int first = 0; first < Width * step; first += team_slots) {
-      const int element = first + slot;
-      const int i = from.row_stride == 1 ? element % Width : element / step;
-      const int k = from.row_stride == 1 ? element / Width : element % step;
-      to[k][i] = i < from.rows && k < from.columns ? from(i, k) : T{0};
-    }
-  }
-
-  template <class Member>
-  SAMESUM_INLINE static void stage(const Member& team, Scratch& scratch, const Matrices<const T>& a,
-                                   const Matrices<const T>& b) {
-    for_slots(team, team_slots, [&](int slot) {
-      stage_one<tile_rows>(slot, a, scratch.a);
-      stage_one<tile_columns>(slot, b, scratch.b);
-    });
-  }
-
-  template <class Member>
-  SAMESUM_INLINE static void find_norms(const Member& team, Scratch& scratch,
-                                        const Matrices<const T>& a, const Matrices<const T>& b) {
-    for (Index done = 0; done < a.columns; done += step) {
-      stage(team, scratch, a.with_columns({done, step}), b.with_columns({done, step}));
-      for_slots(team, tile_rows + tile_columns, [&](int line) {
-        W norm = done == 0 ? W{0} : scratch.norms[line];
-        for (int k = 0; k < step; ++k) {
-          norm = line < tile_rows ? norm + detail::abs(scratch.a[k][line])
-                                  : larger(norm, detail::abs(scratch.b[k][line - tile_rows]));
-        }
-        scratch.norms[line] = norm;
+    PerSlot<Sums> sums;
+    PerSlot<Subtrees> lowest;
+    for (int leaf = 0, term = first; term < end; ++leaf, term += leaf_terms) {
+      const Range mine{term, smaller(leaf_terms, end - term)};
+      each_slot<team_slots>(
+          team, [&](int slot) { start_leaf(in_place(slot), sums[slot], corner, term); });
+      SAMESUM_KEEP_ROLLED
+      for (int done = 0; done < mine.count; done += Shape::step) {
+        // After the barrier this step is whole, and nobody still reads the one that is refilled.
+        wait_for_copies(steps == 3);
+        team.team_barrier();
+        fetch();
+        each_slot<team_slots>(team, [&](int slot) {
+          Shape::add(scratch[filling], slot, sums[slot], uses_matrix_unit);
+        });
+      }
+      each_slot<team_slots>(team, [&](int slot) {
+        slot = in_place(slot);
+        Subtrees done = finish_leaf(slot, sums[slot], corner, mine);
+        const bool is_last = mine.end() == end;
+        if constexpr (Method::uses_tree)
+          climb_with(team, scratch, slot, done, lowest[slot], leaf, is_last);
+        if (is_last) put(slot, done, corner, part);
       });
     }
   }
 
-  SAMESUM_INLINE static void add_products(const Scratch& scratch, int slot, Sums& sums) {
-    for (int k = 0; k < step; ++k) {
-      for_outputs([&](int i, int j) {
-        sums.at[i][j].add_product(scratch.a[k][row_of(slot, i)], scratch.b[k][column_of(slot, j)]);
-      });
-    }
+  SAMESUM_INLINE static Cell cell_of(Cell corner, int slot, int i, int j) {
+    return {corner.item, corner.row + Shape::row_of(slot, i),
+            corner.column + Shape::column_of(slot, j)};
+  }
+  [[nodiscard]] SAMESUM_INLINE bool exists(Cell cell) const {
+    return cell.row < output.out.c.rows && cell.column < output.out.c.columns;
+  }
+  [[nodiscard]] SAMESUM_INLINE Acc& node_of(Cell cell, int part) const {
+    const Matrices<T>& c = output.out.c;
+    return nodes[((part * c.batch + cell.item) * c.rows + cell.row) * c.columns + cell.column];
+  }
+  [[nodiscard]] SAMESUM_INLINE auto bounds_of(Cell cell, int leaf) const {
+    return typename Method::Bounds(a_norms[cell.item](leaf, cell.row),
+                                   b_norms[cell.item](leaf, cell.column));
   }
 
-  template <class Member>
-  SAMESUM_INLINE void finish_leaf(const Member& team, const Scratch& scratch, int slot,
-                                  const Sums& sums, Cell corner, Index leaf, Range terms) const {
-    Subtree nodes[rows][columns];
-    for_outputs([&](int i, int j) {
+  SAMESUM_INLINE void start_leaf(int slot, Sums& sums, Cell corner, int term) const {
+    Shape::for_outputs([&](int i, int j) {
+      [[maybe_unused]] const Cell cell = cell_of(corner, slot, i, j);
       if constexpr (Method::uses_norms) {
-        nodes[i][j] =
-            bounds(scratch, slot, i, j).finish(sums.at[i][j], static_cast<int>(terms.count));
+        sums.at[i][j] = bounds_of(cell, term / leaf_terms).start();
+      } else if constexpr (Method::uses_tree) {
+        sums.at[i][j] = {};
       } else {
-        nodes[i][j] = sums.at[i][j];
+        sums.at[i][j] = continues && exists(cell) ? node_of(cell, 0) : Acc{};
       }
     });
-    const bool is_last = first_term + terms.end() == depth;
-    const int level = climb(Method::uses_tree ? leaf : 0, is_last, [&](int below) {
-      for_outputs([&](int i, int j) { merge_left(nodes[i][j], waiting(team, below, slot, i, j)); });
-    });
-    if (!is_last) {
-      for_outputs([&](int i, int j) { waiting(team, level, slot, i, j) = nodes[i][j]; });
-      return;
+  }
+
+  [[nodiscard]] SAMESUM_INLINE Subtrees finish_leaf([[maybe_unused]] int slot, const Sums& sums,
+                                                    [[maybe_unused]] Cell corner,
+                                                    [[maybe_unused]] Range leaf) const {
+    if constexpr (Method::uses_norms) {
+      Subtrees done;
+      Shape::for_outputs([&](int i, int j) {
+        done.at[i][j] =
+            bounds_of(cell_of(corner, slot, i, j), static_cast<int>(leaf.first) / leaf_terms)
+                .finish(sums.at[i][j], static_cast<int>(leaf.count));
+      });
+      return done;
+    } else {
+      return sums;
     }
-    for_outputs([&](int i, int j) {
-      const Cell cell{corner.item, corner.row + row_of(slot, i),
-                      corner.column + column_of(slot, j)};
-      if (cell.row < output.out.c.rows && cell.column < output.out.c.columns)
-        output.write(cell, nodes[i][j]);
+  }
+
+  /// Merges what waits for this leaf, and keeps the result unless it is the part's node. A slot
+  /// reads only what it has written itself.
+  template <class Member>
+  SAMESUM_INLINE void climb_with(const Member& team, Scratch* scratch, int slot, Subtrees& done,
+                                 Subtrees& lowest, int leaf, bool is_last) const {
+    const auto visit = [&](int level, const auto& f) SAMESUM_INLINE_LAMBDA {
+      const auto in_memory = [&](Acc* tile) SAMESUM_INLINE_LAMBDA {
+        Shape::for_outputs([&](int i, int j) {
+          f(done.at[i][j], tile[(i * Shape::slot_columns + j) * team_slots + slot]);
+        });
+      };
+      level -= register_levels;
+      if (register_levels > 0 && level < 0) {
+        Shape::for_outputs([&](int i, int j) { f(done.at[i][j], lowest.at[i][j]); });
+      } else if (level < scratch_levels) {
+        in_memory(reinterpret_cast<Acc*>(scratch + steps) + level * tile_outputs);
+      } else {
+        const Index tile = Index{level - scratch_levels} * team.league_size() + team.league_rank();
+        in_memory(far_levels + tile * tile_outputs);
+      }
+    };
+    const int level = climb(leaf, is_last, [&](int below) SAMESUM_INLINE_LAMBDA {
+      visit(below, [](Acc& node, const Acc& waiting) { merge_left(node, waiting); });
     });
+    if (!is_last) visit(level, [](const Acc& node, Acc& waiting) { waiting = node; });
+  }
+
+  SAMESUM_INLINE void put(int slot, const Subtrees& done, Cell corner, int part) const {
+    Shape::for_outputs([&](int i, int j) {
+      const Cell cell = cell_of(corner, slot, i, j);
+      if (!exists(cell)) return;
+      if (writes_outputs) {
+        output.write(cell, done.at[i][j]);
+      } else {
+        node_of(cell, part) = done.at[i][j];
+      }
+    });
+  }
+};
+
+/// For products that would leave most of a tile empty: a thread for each output of a single leaf.
+template <class Acc, Real T>
+struct MultiplySmall {
+  PanelPair<T> panel;
+  DeferringOutput<T> output;
+
+  SAMESUM_INLINE void operator()(Index i) const {
+    const Cell cell = cell_at(nullptr, i, output.out.c);
+    Acc sum{};
+    for (Index k = 0; k < panel.a.columns; ++k)
+      sum.add_product(panel.a[cell.item](cell.row, k), panel.b[cell.item](k, cell.column));
+    output.write(cell, sum);
   }
 };
 

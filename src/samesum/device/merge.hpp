@@ -1,71 +1,66 @@
 #pragma once
-// The fold of the lanes and the binary tree, as a team takes them in its scratch memory.
+// The binary tree over nodes in global memory. Node n of sum s is at n * sums + s, so that the
+// threads of neighbouring sums read neighbouring addresses.
 
 #include <utility>
 
-#include "samesum/core/lanes.hpp"
 #include "samesum/device/teams.hpp"
-#include "samesum/range.hpp"
 
 namespace samesum::detail {
 
-/// Folds each of `groups` runs of `Lanes` lanes into its first. merge(l, r) merges lane r into l.
-template <int Lanes, class Member, class Merge>
-SAMESUM_INLINE void fold_in_team(const Member& team, int groups, const Merge& merge) {
-  fold_steps<Lanes>([&]<int Half>(std::integral_constant<int, Half>) SAMESUM_INLINE_LAMBDA {
-    for_slots(team, groups * Half, [&](int pair) {
-      const int lane = pair / Half * Lanes + pair % Half;
-      merge(lane, lane + Half);
-    });
-  });
-}
+/// How many nodes one thread merges.
+inline constexpr int fan_in = 16;
 
-/// Merges `count` nodes, `stride` apart, into subtrees of `width` nodes, each in its first place.
-template <class Member, class Acc>
-SAMESUM_INLINE void merge_tree(const Member& team, Acc* nodes, int count, int stride, int width) {
-  for (int size = 1; size < width; size *= 2) {
-    for_slots(team, (count + size - 1) / (2 * size), [&](int pair) {
-      const int left = 2 * pair * size * stride;
-      nodes[left].merge(nodes[left + size * stride]);
-    });
+/// The ancestor of the first `fan_in` of `count` nodes. All are loaded before any is merged.
+template <class Acc>
+SAMESUM_INLINE Acc ancestor_of(const Acc* nodes, Index stride, Index count) {
+  Acc held[fan_in];
+  SAMESUM_UNROLL
+  for (int i = 0; i < fan_in; ++i) held[i] = i < count ? nodes[i * stride] : Acc{};
+  SAMESUM_UNROLL
+  for (int size = 1; size < fan_in; size *= 2) {
+    SAMESUM_UNROLL
+    for (int i = 0; i < fan_in; i += 2 * size) {
+      if (i + size < count) held[i].merge(held[i + size]);
+    }
   }
+  return held[0];
 }
 
-/// Each team merges `fan_in` neighbouring nodes of one sum into their ancestor.
+template <class Acc>
+struct Nodes {
+  Acc* data;
+  Index sums;
+  Index count;  // for each sum
+};
+
 template <class Acc>
 struct MergeNodes {
-  static constexpr int fan_in = 4 * team_slots;
-
-  struct Scratch {
-    Acc nodes[fan_in];
-  };
-
-  const Acc* children;
-  Index count;  // for each sum
+  Nodes<Acc> children;
   Acc* parents;
 
-  template <class Member>
-  SAMESUM_INLINE void operator()(const Member& team, Scratch& scratch) const {
-    const Index groups = ceil_div(count, fan_in);
-    const Range sum{team.league_rank() / groups * count, count};
-    const Range mine = sum.slice(team.league_rank() % groups * fan_in, fan_in);
-    const auto present = static_cast<int>(mine.count);
-    for_slots(team, present, [&](int i) { scratch.nodes[i] = children[mine.first + i]; });
-    merge_tree(team, scratch.nodes, present, 1, present);
-    if (team.team_rank() == 0) parents[team.league_rank()] = scratch.nodes[0];
+  SAMESUM_INLINE void operator()(Index parent) const {
+    const Index first = parent / children.sums * fan_in;
+    parents[parent] = ancestor_of(children.data + first * children.sums + parent % children.sums,
+                                  children.sums, children.count - first);
   }
 };
 
-/// `nodes` holds `count` nodes for each of `sums` sums, and has as much room again behind them.
-/// Returns where the roots are.
+/// The room that `merge_until` needs for so many nodes of each sum.
+inline Index room_to_merge(Index sums, Index count) {
+  return sums * (count > 1 ? count + ceil_div(count, fan_in) : count);
+}
+
+/// Merges until each sum has at most `most` nodes. The last merge goes to `last`, if that is given.
 template <class Space, class Acc>
-const Acc* merge_nodes(const Teams<Space>& teams, Acc* nodes, Index sums, Index count) {
-  Acc* spare = nodes + sums * count;
-  while (count > 1) {
-    const Index parents = ceil_div(count, MergeNodes<Acc>::fan_in);
-    teams.run("samesum::merge_nodes", sums * parents, MergeNodes<Acc>{nodes, count, spare});
-    std::swap(nodes, spare);
-    count = parents;
+Nodes<Acc> merge_until(const Teams<Space>& teams, Index most, Nodes<Acc> nodes,
+                       Acc* last = nullptr) {
+  Acc* spare = nodes.data + nodes.sums * nodes.count;
+  while (nodes.count > most) {
+    const Index count = ceil_div(nodes.count, fan_in);
+    Acc* const parents = count <= most && last != nullptr ? last : spare;
+    teams.for_each("samesum::merge_nodes", nodes.sums * count, MergeNodes<Acc>{nodes, parents});
+    spare = std::exchange(nodes, {parents, nodes.sums, count}).data;
   }
   return nodes;
 }

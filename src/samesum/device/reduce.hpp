@@ -5,9 +5,8 @@
 #include <cstdint>
 
 #include "samesum/core/accumulators/long_accumulator.hpp"
-#include "samesum/core/arrays.hpp"
 #include "samesum/core/node.hpp"
-#include "samesum/device/merge.hpp"
+#include "samesum/device/lanes.hpp"
 #include "samesum/device/shared_limbs.hpp"
 #include "samesum/driver/engine.hpp"
 #include "samesum/order.hpp"
@@ -15,60 +14,22 @@
 
 namespace samesum::detail {
 
-/// Terms `first`, `first + 1`, ..., with zeros from `end` on.
-template <int N, class Functor>
-SAMESUM_INLINE auto stage_each(const Functor& terms, Index first, Index end) {
-  constexpr int factors = factors_of<Functor>;
-  Stage<ValueOf<Functor>, factors, N> stage;
-  unrolled<N>([&](int i) SAMESUM_INLINE_LAMBDA {
-    store_term(first + i < end ? terms(first + i) : TermOf<Functor>{}, stage.factor[0] + i,
-               stage.factor[factors - 1] + i);
-  });
-  return stage;
-}
+inline constexpr int chunks_per_team = 2;
 
-/// A multiplication that ends a functor is kept out of the addition that follows it.
-template <int N, class Functor>
-SAMESUM_INLINE auto stage_slot(const Functor& terms, Index first, Index end) {
-  auto stage = stage_each<N>(terms, first, end);
-  if constexpr (factors_of<Functor> == 1)
-    unrolled<N>([&](int i)
-                    SAMESUM_INLINE_LAMBDA { stage.factor[0][i] = opaque(stage.factor[0][i]); });
-  return stage;
-}
-
-/// Arrays take one wide load for each factor, where they are aligned.
-template <int N, Real T, int Factors>
-SAMESUM_INLINE Stage<T, Factors, N> stage_slot(const Arrays<T, Factors>& terms, Index first,
-                                               Index end) {
-  using Wide = Stage<T, 1, N>;
-  bool is_wide = first + N <= end;
-  for (const T* factor : terms.factor)
-    is_wide = is_wide && reinterpret_cast<std::uintptr_t>(factor + first) % sizeof(Wide) == 0;
-  if (!is_wide) return stage_each<N>(terms, first, end);
-  Stage<T, Factors, N> stage;
-  SAMESUM_UNROLL
-  for (int f = 0; f < Factors; ++f) {
-    const Wide loaded = *reinterpret_cast<const Wide*>(terms.factor[f] + first);
-    SAMESUM_UNROLL
-    for (int i = 0; i < N; ++i) stage.factor[f][i] = loaded.factor[0][i];
-  }
-  return stage;
-}
-
-/// A slot holds 16 bytes of a chunk's lanes, and a team sums one node of so many chunks.
 template <Real T>
-inline constexpr int chunks_per_team = team_slots * 16 / (order::reduce_lanes<T> * sizeof(T));
+inline constexpr Index terms_per_node = Index{order::reduce_chunk<T>} * chunks_per_team;
 
+/// A slot holds 16 bytes of a chunk's lanes, and a team sums the node of two chunks.
 template <class Acc, class Functor>
 struct SumChunks {
   using T = ValueOf<Functor>;
-  static constexpr int slot_lanes = 16 / static_cast<int>(sizeof(T));
+  static constexpr int slot_lanes = Wide<T>::count;
   static constexpr int chunk_slots = order::reduce_lanes<T> / slot_lanes;
-  static constexpr int chunks = chunks_per_team<T>;
+  static constexpr int slots = chunks_per_team * chunk_slots;
 
   struct Scratch {
-    Acc lanes[slot_lanes][team_slots];
+    Exchange<Several<Acc, T>, slots> lanes;
+    Exchange<Acc, slots> chunks;
   };
 
   Functor terms;
@@ -77,31 +38,21 @@ struct SumChunks {
 
   template <class Member>
   SAMESUM_INLINE void operator()(const Member& team, Scratch& scratch) const {
-    for_slots(team, team_slots, [&](int slot) {
-      const Index chunk = Index{team.league_rank()} * chunks + slot / chunk_slots;
-      const Range mine = range.slice(chunk * order::reduce_chunk<T>, order::reduce_chunk<T>);
-      Acc lanes[slot_lanes] = {};
-      for (Index i = mine.first + slot % chunk_slots * slot_lanes; i < mine.end();
-           i += order::reduce_lanes<T>) {
-        const auto stage = stage_slot<slot_lanes>(terms, i, mine.end());
-        SAMESUM_UNROLL
-        for (int l = 0; l < slot_lanes; ++l) stage.arrays().template add_to<Word<Acc>>(lanes[l], l);
-      }
-      SAMESUM_UNROLL
-      for (int l = 0; l < slot_lanes; ++l) scratch.lanes[l][slot] = lanes[l];
+    PerSlot<Several<Acc, T>> lanes;
+    each_slot<slots>(team, [&](int slot) {
+      const Index chunk = Index{team.league_rank()} * chunks_per_team + slot / chunk_slots;
+      lanes[slot] = sum_lanes<Acc, order::reduce_lanes<T>, 16>(
+          terms, range.slice(chunk * order::reduce_chunk<T>, order::reduce_chunk<T>),
+          slot % chunk_slots * slot_lanes);
     });
-    fold_in_team<chunk_slots>(team, chunks, [&](int slot, int other) {
-      for (auto& lanes : scratch.lanes) lanes[slot].merge(lanes[other]);
+    scratch.lanes.template fold<chunk_slots>(team, lanes);
+    PerSlot<Acc> sums;
+    each_slot<slots>(team, [&](int slot) {
+      fold_array<slot_lanes>(lanes[slot].at);
+      sums[slot] = lanes[slot].at[0];
     });
-    for_slots(team, chunks, [&](int chunk) {
-      Acc lanes[slot_lanes];
-      SAMESUM_UNROLL
-      for (int l = 0; l < slot_lanes; ++l) lanes[l] = scratch.lanes[l][chunk * chunk_slots];
-      fold_array<slot_lanes>(lanes);
-      scratch.lanes[0][chunk * chunk_slots] = lanes[0];
-    });
-    merge_tree(team, scratch.lanes[0], chunks, chunk_slots, chunks);
-    if (team.team_rank() == 0) nodes[team.league_rank()] = scratch.lanes[0][0];
+    scratch.chunks.merge_from_above(team, sums, chunk_slots);
+    if (team.team_rank() == 0) nodes[team.league_rank()] = sums[0];
   }
 };
 
@@ -115,31 +66,57 @@ struct AddNaively {
   Range range;
 
   KOKKOS_FUNCTION void operator()(Index thread, T& sum) const {
-    accumulators::Naive<T> acc{};
-    for (Index i = range.first + thread; i < range.end(); i += threads) {
-      stage_slot<1>(terms, i, i + 1).arrays().template add_to<T>(acc, 0);
-    }
-    sum += acc.round();
+    constexpr int runs = runs_at_once<Functor, 1>;
+    accumulators::Naive<T> acc[1] = {};
+    for (Index i = range.first + thread; i < range.end(); i += runs * threads)
+      add_in_turn(acc, read_terms<runs, 1>(terms, i, threads, range.end()));
+    sum += acc[0].round();
   }
 };
 
+/// Lines of terms that start `stride` apart.
+struct LinesOfTerms {
+  Range first;
+  Index count = 1;
+  Index stride = 0;
+};
+
+/// Each team adds a piece of a line to that line's limbs.
 template <class Functor>
 struct AddExactly {
-  using Scratch = SharedLimbs;
   static constexpr Index team_terms = 64 * team_slots;
+  /// Like terms meet in the same limbs, so neighbouring slots add to different copies.
+  static constexpr int copies = 8;
+
+  struct Scratch {
+    SharedLimbs sums[copies];
+  };
 
   Functor terms;
-  Range range;
-  std::int64_t* total;
+  LinesOfTerms lines;
+  std::int64_t* totals;
 
   template <class Member>
   SAMESUM_INLINE void operator()(const Member& team, Scratch& scratch) const {
-    const Range mine = range.slice(team.league_rank() * team_terms, team_terms);
-    scratch.clear(team);
-    for_slots(team, static_cast<int>(mine.count), [&](int i) {
-      stage_slot<1>(terms, mine.first + i, mine.end()).arrays().template add_to<double>(scratch, 0);
+    constexpr int limbs = accumulators::Digits::limbs;
+    constexpr int runs = runs_at_once<Functor, 1>;
+    const Index line = team.league_rank() % lines.count;
+    const Range mine = Range{lines.first.first + line * lines.stride, lines.first.count}.slice(
+        team.league_rank() / lines.count * team_terms, team_terms);
+    for_slots(team, copies * limbs, [&](int i) { scratch.sums[i / limbs].limbs[i % limbs] = 0; });
+    for_slots(team, team_slots, [&](int slot) {
+      for (Index i = mine.first + slot; i < mine.end(); i += runs * team_slots) {
+        const auto stage = read_terms<runs, 1>(terms, i, team_slots, mine.end());
+        SAMESUM_UNROLL
+        for (int t = 0; t < runs; ++t)
+          stage.arrays().template add_to<double>(scratch.sums[slot % copies], t);
+      }
     });
-    scratch.add_into(team, total);
+    for_slots(team, limbs, [&](int i) {
+      std::int64_t amount = 0;
+      for (const SharedLimbs& sum : scratch.sums) amount += sum.limbs[i];
+      SharedLimbs::add_to(totals[line * limbs + i], amount);
+    });
   }
 };
 
@@ -157,13 +134,13 @@ struct CopyTerms {
 template <Real T>
 class DeviceTerms : public ComputedTerms<T> {
  public:
-  /// Writes an accumulator of the mode for each `chunks_per_team` chunks.
+  /// Writes an accumulator of the mode for each `terms_per_node` terms.
   virtual void sum_nodes(Range range, void* nodes) const = 0;
   [[nodiscard]] virtual T sum_naively(Range range) const = 0;
   /// The same, with self-checking accumulators.
   virtual void check_nodes(Range range, SelfCheckingOf<T>* nodes) const = 0;
-  /// Adds at most SharedLimbs::capacity terms.
-  virtual void add_exactly(Range range, std::int64_t* limbs) const = 0;
+  /// Adds each line, of at most SharedLimbs::capacity terms, to limbs of its own.
+  virtual void add_exactly(const LinesOfTerms& lines, std::int64_t* limbs) const = 0;
 
  protected:
   ~DeviceTerms() = default;
@@ -186,8 +163,7 @@ class DeviceFunctor final : public DeviceTerms<ValueOf<Functor>> {
   void sum_nodes(Range range, void* nodes) const override {
     with_accumulator<T>(mode_, [&]<class Acc>(Acc) {
       if constexpr (!Acc::traits.is_sequential) {
-        teams_.run("samesum::reduce",
-                   ceil_div(range.count, Index{order::reduce_chunk<T>} * chunks_per_team<T>),
+        teams_.run("samesum::reduce", ceil_div(range.count, terms_per_node<T>),
                    SumChunks<Acc, Functor>{functor_, range, static_cast<Acc*>(nodes)});
       }
     });
@@ -207,15 +183,15 @@ class DeviceFunctor final : public DeviceTerms<ValueOf<Functor>> {
   }
 
   void check_nodes(Range range, SelfCheckingOf<T>* nodes) const override {
-    teams_.run("samesum::reduce_self_checking",
-               ceil_div(range.count, Index{order::reduce_chunk<T>} * chunks_per_team<T>),
+    teams_.run("samesum::reduce_self_checking", ceil_div(range.count, terms_per_node<T>),
                SumChunks<SelfCheckingOf<T>, Functor>{functor_, range, nodes});
   }
 
-  void add_exactly(Range range, std::int64_t* limbs) const override {
+  void add_exactly(const LinesOfTerms& lines, std::int64_t* limbs) const override {
     using Kernel = AddExactly<Functor>;
-    teams_.run("samesum::reduce_fallback", ceil_div(range.count, Kernel::team_terms),
-               Kernel{functor_, range, limbs});
+    teams_.run("samesum::reduce_fallback",
+               lines.count * ceil_div(lines.first.count, Kernel::team_terms),
+               Kernel{functor_, lines, limbs});
   }
 
  private:

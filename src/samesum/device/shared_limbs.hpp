@@ -30,12 +30,6 @@ struct SharedLimbs {
     add_to(limbs[limb + 2], d2);
   }
 
-  template <class Member>
-  SAMESUM_INLINE void add_into(const Member& team, std::int64_t* total) const {
-    for_slots(team, accumulators::Digits::limbs, [&](int i) { add_to(total[i], limbs[i]); });
-  }
-
- private:
   /// Devices have native 64-bit atomics for unsigned long long alone.
   SAMESUM_INLINE static void add_to(std::int64_t& limb, std::int64_t amount) {
     using Native = unsigned long long;

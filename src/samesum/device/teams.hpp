@@ -17,30 +17,44 @@ namespace samesum::detail {
 
 inline constexpr int team_slots = 256;
 
+/// A kernel may ask for fewer.
+template <class Kernel>
+constexpr int slots_of() {
+  if constexpr (requires { Kernel::slots; })
+    return Kernel::slots;
+  else
+    return team_slots;
+}
+
+/// How many of a kernel's teams must fit a multiprocessor. Unless told that one will do, ptxas
+/// spills to make room for more.
+template <class Kernel>
+constexpr int resident_teams_of() {
+#ifdef KOKKOS_ENABLE_CUDA  // HIP gives the number another meaning.
+  if constexpr (requires { Kernel::resident_teams; }) return Kernel::resident_teams;
+#endif
+  return 1;
+}
+
 template <class Space>
 struct Teams {
   using Memory = typename Space::memory_space;
 
   Space space;
-  int team_size = team_slots;  // On a device, always team_slots.
+  int team_size = team_slots;  // On a device, no less than any kernel's slots.
 
   /// The workspace's memory on this instance's own device.
   Arena& arena_in(Workspace& workspace) const {
-    // The pool must not hold Kokkos's memory when Kokkos ends.
-    static std::once_flag once;
-    std::call_once(once, [] { Kokkos::push_finalize_hook(release_pooled_workspaces); });
-    return workspace.on_device(device_of(space), [instance = space](std::size_t bytes) {
-      const auto view = std::make_shared<Kokkos::View<char*, Memory>>(
-          Kokkos::view_alloc(instance, Kokkos::WithoutInitializing,
-                             std::string("samesum::workspace")),
-          bytes);
-      return std::shared_ptr<void>(view, view->data());
-    });
+    return arena_of<Memory>(workspace, device_of(space));
+  }
+  /// Host memory that kernels can write. The host may read it after a fence, with no copy.
+  Arena& pinned_arena_in(Workspace& workspace) const {
+    return arena_of<PinnedMemory<Space>>(workspace, -1 - device_of(space));
   }
 
   template <class T>
   void clear(T* data, Index count) const {
-    Kokkos::deep_copy(space, flat<Memory>(data, count), T{0});
+    zero_bytes(space, data, static_cast<std::size_t>(count) * sizeof(T));
   }
 
   /// Each of these waits for the work so far, and for the copy.
@@ -55,13 +69,13 @@ struct Teams {
 
   /// Calls kernel(team, scratch) for each of `league` teams, with a Kernel::Scratch of its own.
   template <class Kernel>
-  void run(const char* label, Index league, const Kernel& kernel) const {
-    using Scratch = typename Kernel::Scratch;
-    // Unless told that one resident team will do, ptxas spills to make room for more.
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_slots, 1>> policy(
-        space, static_cast<int>(league), team_size);
-    policy.set_scratch_size(
-        0, Kokkos::PerTeam(static_cast<int>(sizeof(Scratch) + 2 * alignof(Scratch))));
+  void run(const char* label, Index league, const Kernel& kernel,
+           int bytes = sizeof(typename Kernel::Scratch)) const {
+    constexpr int slots = slots_of<Kernel>();
+    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<slots, resident_teams_of<Kernel>()>> policy(
+        space, static_cast<int>(league), smaller(team_size, slots));
+    policy.set_scratch_size(scratch_level,
+                            Kokkos::PerTeam(bytes + 2 * int{alignof(typename Kernel::Scratch)}));
     Kokkos::parallel_for(label, policy, OnTeams<Kernel>{kernel});
   }
 
@@ -83,7 +97,8 @@ struct Teams {
         const typename Kokkos::TeamPolicy<Space>::member_type& team) const {
       using Scratch = typename Kernel::Scratch;
       [[maybe_unused]] const ThreadEnvironment environment;
-      void* scratch = team.team_scratch(0).get_shmem_aligned(sizeof(Scratch), alignof(Scratch));
+      void* scratch = team.team_scratch(int{scratch_level})
+                          .get_shmem_aligned(sizeof(Scratch), alignof(Scratch));
       kernel(team, *static_cast<Scratch*>(scratch));
     }
   };
@@ -99,6 +114,30 @@ struct Teams {
   };
 
  private:
+  /// A host's first level is smaller than a GPU's.
+  static constexpr int scratch_level = runs_on_host<Space> ? 1 : 0;
+
+  template <class In>
+  Arena& arena_of(Workspace& workspace, int key) const {
+    // The pool must not hold Kokkos's memory when Kokkos ends.
+    static std::once_flag once;
+    std::call_once(once, [] { Kokkos::push_finalize_hook(release_pooled_workspaces); });
+    return workspace.on_device(key, [instance = space](std::size_t bytes) {
+      const std::string label = "samesum::workspace";
+      const auto view = [&] {
+        using Bytes = Kokkos::View<char*, In>;
+        if constexpr (std::is_same_v<In, Memory>) {
+          return std::make_shared<Bytes>(
+              Kokkos::view_alloc(instance, Kokkos::WithoutInitializing, label), bytes);
+        } else {
+          return std::make_shared<Bytes>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label),
+                                         bytes);
+        }
+      }();
+      return std::shared_ptr<void>(view, view->data());
+    });
+  }
+
   template <class In, class T>
   static auto flat(T* data, Index count) {
     return Kokkos::View<T*, In, Kokkos::MemoryUnmanaged>(data, static_cast<std::size_t>(count));
@@ -118,6 +157,16 @@ template <class Member, class F>
 SAMESUM_INLINE void for_slots(const Member& team, int count, const F& f) {
   for (int slot = team.team_rank(); slot < count; slot += team.team_size()) f(slot);
   team.team_barrier();
+}
+
+/// Calls f(slot) for each of a kernel's slots, and does not wait.
+template <int Slots, class Member, class F>
+SAMESUM_INLINE void each_slot(const Member& team, const F& f) {
+#ifdef SAMESUM_DEVICE_PASS
+  f(team.team_rank());
+#else
+  for (int slot = team.team_rank(); slot < Slots; slot += team.team_size()) f(slot);
+#endif
 }
 
 /// A value that each of the team_slots slots keeps across barriers: registers, on a device.

@@ -20,6 +20,7 @@
 #include "samesum/core/terms.hpp"
 #include "samesum/core/workers.hpp"
 #include "samesum/cpu.hpp"
+#include "samesum/driver/residue_method.hpp"
 #include "samesum/modes.hpp"
 #include "samesum/workspace.hpp"
 
@@ -37,8 +38,6 @@ template <Real T>
 class Node;
 template <class Acc>
 class Forest;
-template <Real T>
-class Panels;
 
 template <Real T>
 using SelfCheckingOf =
@@ -122,6 +121,8 @@ class SAMESUM_EXPORT Engine {
   /// Writes each output of a block that it can accept, and returns the others. It fetches every
   /// term once, even for an empty block, and in runs that depend only on the Blocking.
   virtual Cells multiply_block(Mode mode, Panels<T>& panels, const Output<T>& out) = 0;
+  /// Null unless the engine multiplies bytes quickly enough for it to pay.
+  virtual std::unique_ptr<ResidueMethod<T>> residue_method() { return nullptr; }
 
   // The fallback of both.
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <optional>
 
 #include "samesum/core/environment.hpp"
 #include "samesum/driver/driver.hpp"
@@ -46,6 +47,7 @@ struct Blocks {
   /// Returns how many outputs fell back.
   [[nodiscard]] Index multiply(const MatrixProduct<T>& items, Index rows, Index columns,
                                const GemmLimits& limits) const {
+    const auto residues = residues_for(rows, columns);
     if (engine.workspace().is_measuring()) {
       const MatrixProduct<T> largest = items.items({0, smaller(items.a.batch, limits.items)})
                                            .block({0, limits.rows}, {0, limits.columns});
@@ -55,13 +57,25 @@ struct Blocks {
         static_cast<void>(method_for(largest));
         static_cast<void>(sum_in_long_accumulators(largest, side, side));
       }
+      if (residues != nullptr) {
+        const MatrixProduct<T> one = largest.items({0, 1});
+        static_cast<void>(try_residues(*residues, Moduli::usual, one));
+        static_cast<void>(try_residues(
+            *residues, Moduli::lossless,
+            one.block({0, ceil_div(limits.rows, 2)}, {0, ceil_div(limits.columns, 2)})));
+      }
       return 0;
     }
     Index fallbacks = 0;
-    for (Index first = 0; first < items.a.batch; first += limits.items) {
-      const auto some = items.items(Range{0, items.a.batch}.slice(first, limits.items));
+    const Index together = residues != nullptr ? 1 : limits.items;
+    for (Index first = 0; first < items.a.batch; first += together) {
+      const auto some = items.items(Range{0, items.a.batch}.slice(first, together));
       for_each_block(rows, columns, limits.rows, limits.columns, [&](Range i, Range j) {
         const MatrixProduct<T> block = some.block(i, j);
+        if (residues != nullptr) {
+          fallbacks += sum_by_residues(*residues, block, i.count, j.count, limits);
+          return;
+        }
         const Method method = may_skip_certificate(smaller(i.count, j.count), limits)
                                   ? method_for(block)
                                   : Method::in_mode;
@@ -75,6 +89,52 @@ struct Blocks {
  private:
   [[nodiscard]] Panels<T> panels_of(const MatrixProduct<T>& block) const {
     return {engine, grid, block, depth, engine.workspace().blocking.panel_depth};
+  }
+
+  /// Null unless residues pay for a product of this shape, on every peer. They have a cost for each
+  /// output, each element and each call, and floats have a quicker alternative than doubles.
+  [[nodiscard]] std::unique_ptr<ResidueMethod<T>> residues_for(Index rows, Index columns) const {
+    const Blocking& blocking = engine.workspace().blocking;
+    const auto share = [](Index size, Index panel) {
+      return static_cast<double>(size) / static_cast<double>(panel);
+    };
+    const double sides[] = {share(rows, blocking.panel_rows),
+                            share(columns, blocking.panel_columns),
+                            share(depth, blocking.panel_depth)};
+    if (mode != Mode::exact || smaller(sides[0], smaller(sides[1], sides[2])) < 0.25 ||
+        sides[0] * sides[1] * sides[2] < (std::is_same_v<T, float> ? 1 : 0.25))
+      return nullptr;
+    auto method = engine.residue_method();
+    if (grid.all.any(method == nullptr)) return nullptr;
+    return method;
+  }
+
+  /// Writes nothing, and returns nothing, if some peer is left with too many outputs. An output's
+  /// fallback costs about a thousand times its residues, and its sum in the mode about ten times.
+  [[nodiscard]] std::optional<Index> try_residues(ResidueMethod<T>& method, Moduli moduli,
+                                                  const MatrixProduct<T>& block) const {
+    const Matrices<T>& c = block.out.c;
+    const Arena::Scope scope(engine.arena());
+    Panels<T> panels = panels_of(block);
+    const Matrices<T> sums{engine.arena().template take<T>(c.size()), c.rows, c.columns, c.columns,
+                           1};
+    const Index undecided = method.multiply(panels, moduli, sums);
+    if (grid.all.any(undecided > c.size() / (moduli == Moduli::usual ? 512 : 16))) return {};
+    return repair(engine, grid.all, panels, method.write(sums.read_only(), block.out), block.out);
+  }
+
+  /// More moduli take more memory, so they get smaller blocks.
+  [[nodiscard]] Index sum_by_residues(ResidueMethod<T>& method, const MatrixProduct<T>& block,
+                                      Index rows, Index columns, const GemmLimits& limits) const {
+    if (const auto fallbacks = try_residues(method, Moduli::usual, block)) return *fallbacks;
+    Index total = 0;
+    for_each_block(rows, columns, ceil_div(limits.rows, 2), ceil_div(limits.columns, 2),
+                   [&](Range i, Range j) {
+                     const MatrixProduct<T> part = block.block(i, j);
+                     const auto fallbacks = try_residues(method, Moduli::lossless, part);
+                     total += fallbacks ? *fallbacks : sum_in_mode(part);
+                   });
+    return total;
   }
 
   [[nodiscard]] bool may_skip_certificate(Index side, const GemmLimits& limits) const {

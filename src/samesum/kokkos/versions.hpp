@@ -1,6 +1,9 @@
 #pragma once
 // The differences between Kokkos's versions and back ends that the library cares about.
 
+#include <cstring>
+#include <stdexcept>
+
 #include <Kokkos_Core.hpp>
 
 #include "samesum/core/compiler.hpp"
@@ -30,6 +33,40 @@ int device_of([[maybe_unused]] const Space& space) {
 #elif defined(KOKKOS_ENABLE_HIP)
     return space.hip_device();
 #endif
+  }
+}
+
+#if defined(KOKKOS_ENABLE_CUDA)
+using PinnedForDevice = Kokkos::CudaHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_HIP) && defined(SAMESUM_KOKKOS_3)
+using PinnedForDevice = Kokkos::Experimental::HIPHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_HIP)
+using PinnedForDevice = Kokkos::HIPHostPinnedSpace;
+#else
+using PinnedForDevice = Kokkos::HostSpace;
+#endif
+
+/// Memory that both the host and an execution space can reach.
+template <class Space>
+using PinnedMemory = std::conditional_t<runs_on_host<Space>, Kokkos::HostSpace, PinnedForDevice>;
+
+/// In the instance's turn. Kokkos 3 would compile and launch a kernel for this.
+template <class Space>
+void zero_bytes([[maybe_unused]] const Space& space, void* data, std::size_t bytes) {
+  if (bytes == 0) return;
+  if constexpr (runs_on_host<Space>) {
+    std::memset(data, 0, bytes);
+  } else {
+#if defined(KOKKOS_ENABLE_CUDA)
+    if (cudaSetDevice(space.cuda_device()) == cudaSuccess &&
+        cudaMemsetAsync(data, 0, bytes, space.cuda_stream()) == cudaSuccess)
+      return;
+#elif defined(KOKKOS_ENABLE_HIP)
+    if (hipSetDevice(space.hip_device()) == hipSuccess &&
+        hipMemsetAsync(data, 0, bytes, space.hip_stream()) == hipSuccess)
+      return;
+#endif
+    throw std::runtime_error("samesum: the device could not clear its memory");
   }
 }
 
