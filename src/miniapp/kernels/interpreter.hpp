@@ -50,41 +50,32 @@ SAMESUM_NOINLINE SAMESUM_FUNCTION V elementary_of(Operation operation, V x, V ba
   }
 }
 
-/// The values that a formula has set aside, N packs to a slot.
+/// The values that a formula has set aside, N packs to a slot. A GPU keeps an array in registers
+/// only if every index is a constant, so there the first slot, which starts as x, lies apart.
 template <class V, int N>
 class Slots {
  public:
-  SAMESUM_INLINE V get(int slot, int p) const { return values_[slot][p]; }
-  SAMESUM_INLINE void set(int slot, int p, V value) { values_[slot][p] = value; }
+  using Memory = V[Formula::slots][N];
 
- private:
-  V values_[Formula::slots][N];
-};
+  SAMESUM_INLINE explicit Slots(Memory& memory) : memory_(memory) {}
 
-/// For one point. A GPU keeps an array in registers only if every index is a constant.
-template <class V>
-class Slots<V, 1> {
- public:
-  SAMESUM_INLINE V get(int slot, int /*p*/) const {
-    V value = values_[0];
-    if (slot == 0) return value;
-    SAMESUM_UNROLL
-    for (int i = 1; i < Formula::slots; ++i) {
-      const V candidate = values_[i];
-      value = i == slot ? candidate : value;
-    }
-    return value;
+  SAMESUM_INLINE V get(int slot, int p) const {
+    const V first = first_[p];
+    return is_apart(slot) ? first : memory_[slot][p];
   }
-  SAMESUM_INLINE void set(int slot, int /*p*/, V value) {
-    SAMESUM_UNROLL
-    for (int i = 0; i < Formula::slots; ++i) {
-      const V old = values_[i];
-      values_[i] = i == slot ? value : old;
+  SAMESUM_INLINE void set(int slot, int p, V value) {
+    if (is_apart(slot)) {
+      first_[p] = value;
+    } else {
+      memory_[slot][p] = value;
     }
   }
 
  private:
-  V values_[Formula::slots] = {};
+  SAMESUM_INLINE static bool is_apart(int slot) { return simd::width<V> == 1 && slot == 0; }
+
+  Memory& memory_;
+  V first_[N] = {};
 };
 
 template <class T>
@@ -98,11 +89,18 @@ struct Interpreter {
     return top[0];
   }
 
+  /// For the library's kernels on a GPU.
+  template <int N>
+  SAMESUM_INLINE void evaluate_at_once(T (&points)[N]) const {
+    apply(points);
+  }
+
   template <class V, int N>
   SAMESUM_INLINE void apply(V (&top)[N]) const {
     using simd::broadcast;
     using simd::multiply;
-    Slots<V, N> slots;
+    typename Slots<V, N>::Memory memory;
+    Slots<V, N> slots(memory);
     simd::unrolled<N>([&](int p) { slots.set(0, p, top[p]); });
     for (const Instruction* step = program; step != program + length; ++step) {
       const int slot = simd::larger<int>(step->slot, 0);
