@@ -34,32 +34,46 @@ void scalar_loop() {
 }
 
 template <class T>
+Work functor_in(miniapp::Mode mode) {
+  return samesum::with_mode(miniapp::library_mode(mode), [](auto tag) -> Work {
+    return [tag] {
+      benchmark::DoNotOptimize(samesum::integrate(Space(), Integrand(), T{0}, T{1}, points, tag));
+    };
+  });
+}
+
+Work formula_in(miniapp::Precision precision, miniapp::Mode mode) {
+  miniapp::Problem problem;
+  problem.kernel = miniapp::Kernel::integrate;
+  problem.precision = precision;
+  problem.n = points;
+  problem.integral = std::make_shared<miniapp::Integral>(
+      miniapp::Integral{miniapp::formula::parse("4 / (1 + x*x)"), {0, 0}, {1, 1}, "", {}});
+  miniapp::Call call =
+      miniapp::prepare_alone(miniapp::built_backends().back(), problem, miniapp::Layout::right);
+  call.mode = mode;
+  return [call] { miniapp::execute(call); };
+}
+
+template <class T>
 void add_mode(miniapp::Precision precision, miniapp::Mode mode) {
   const std::string suffix = "/" + miniapp::name_of(precision) + "/" + miniapp::name_of(mode);
   add_benchmark("pi/functor" + suffix, 9, [=](benchmark::State& state) {
-    samesum::with_mode(miniapp::library_mode(mode), [&](auto tag) {
-      time_beside(
-          state,
-          [=] {
-            benchmark::DoNotOptimize(
-                samesum::integrate(Space(), Integrand(), T{0}, T{1}, points, tag));
-          },
-          scalar_loop<T>);
-    });
+    time_beside(state, functor_in<T>(mode), scalar_loop<T>);
   });
   add_benchmark("pi/formula" + suffix, 9, [=](benchmark::State& state) {
-    miniapp::Problem problem;
-    problem.kernel = miniapp::Kernel::integrate;
-    problem.precision = precision;
-    problem.n = points;
-    problem.integral = std::make_shared<miniapp::Integral>(
-        miniapp::Integral{miniapp::formula::parse("4 / (1 + x*x)"), {0, 0}, {1, 1}, "", {}});
-    miniapp::Call call =
-        miniapp::prepare_alone(miniapp::built_backends().back(), problem, miniapp::Layout::right);
-    call.mode = mode;
-    time_beside(
-        state, [&] { miniapp::execute(call); }, scalar_loop<T>);
+    time_beside(state, formula_in(precision, mode), scalar_loop<T>);
   });
+}
+
+template <class T>
+void add_formula_target(miniapp::Precision precision) {
+  constexpr auto mode = miniapp::Mode::exact;
+  add_benchmark("pi/formula_over_functor/" + miniapp::name_of(precision) + "/exact", 9,
+                [=](benchmark::State& state) {
+                  time_beside(state, formula_in(precision, mode), functor_in<T>(mode));
+                  state.counters["target"] = 2;
+                });
 }
 
 struct AddPoint {
@@ -67,6 +81,13 @@ struct AddPoint {
     sum += Integrand()((static_cast<double>(i) + 0.5) * (1.0 / points));
   }
 };
+
+void time_reducer(benchmark::State& state) {
+  double sum = 0;
+  time_beside(
+      state, [&] { Kokkos::parallel_reduce("exact", points, AddPoint(), samesum::ExactSum(sum)); },
+      [&] { Kokkos::parallel_reduce("plain", points, AddPoint(), sum); });
+}
 
 }  // namespace integrals
 
@@ -77,12 +98,16 @@ void add_integrals() {
     add_mode<double>(miniapp::Precision::f64, mode.value);
     add_mode<float>(miniapp::Precision::f32, mode.value);
   }
+  add_benchmark("pi/reducer/f64/exact", 9, time_reducer);
+}
+
+void add_integral_targets() {
+  using namespace integrals;
+  add_formula_target<double>(miniapp::Precision::f64);
+  add_formula_target<float>(miniapp::Precision::f32);
   add_benchmark("pi/reducer/f64/exact", 9, [](benchmark::State& state) {
-    double sum = 0;
-    time_beside(
-        state,
-        [&] { Kokkos::parallel_reduce("exact", points, AddPoint(), samesum::ExactSum(sum)); },
-        [&] { Kokkos::parallel_reduce("plain", points, AddPoint(), sum); });
+    time_reducer(state);
+    state.counters["target"] = 4;
   });
 }
 

@@ -1,9 +1,10 @@
 // Every mode beside the vendor's BLAS, on the fastest back end. `naive` is the plain loop.
 //
 // A benchmark is named KERNEL/PRECISION/LAYOUT/DATA/BATCHxMxNxK/MODE. Arguments of that form, less
-// the mode, replace the usual problems.
+// the mode, replace the usual problems. So does `targets`, with the table of docs/gpu.md.
 
 #include <cstdio>
+#include <map>
 #include <memory>
 #include <sstream>
 
@@ -72,17 +73,58 @@ std::vector<std::string> usual_setups() {
   return names;
 }
 
+/// For each mode to time, the ratio to aim for. Empty stands for every mode, with no aim.
+using Targets = std::map<Mode, double>;
+
+std::vector<std::pair<std::string, Targets>> gpu_targets() {
+  std::vector<std::pair<std::string, Targets>> all;
+  for (const Precision precision : {Precision::f64, Precision::f32}) {
+    const auto add = [&](const std::string& kernel, const std::string& rest,
+                         const Targets& targets) {
+      all.emplace_back(kernel + '/' + name_of(precision) + '/' + rest, targets);
+    };
+    const auto either = [&](double f64, double f32) {
+      return precision == Precision::f64 ? f64 : f32;
+    };
+    const auto vectors = [&](Index bytes) {
+      return "/1x1x" + std::to_string(bytes / bytes_of(precision)) + "x1";
+    };
+    add("dot", "right/normal" + vectors(Index{2} << 30),
+        {{Mode::pairwise, 1}, {Mode::kahan, 1}, {Mode::doubled, 1}, {Mode::exact, 1}});
+    for (const Index bytes : {128 << 10, 8 << 20})
+      add("dot", "right/normal" + vectors(bytes), {{Mode::pairwise, 0.7}, {Mode::exact, 0.7}});
+    for (const char* kernel : {"sum", "dot"})
+      add(kernel, "right/ill_conditioned:1e40" + vectors(Index{1} << 30), {{Mode::exact, 3}});
+    for (const std::string layout : {"right", "left"}) {
+      add("matvec", layout + "/normal/1x16384x16384x1", {{Mode::exact, 1.1}});
+      add("matvec", layout + "/normal/1x4096x4096x1", {{Mode::exact, 1.2}});
+      add("matvec", layout + "/normal/1x4000000x19x1", {{Mode::exact, 2}});
+    }
+    add("matvec", "right/normal/1x5x16000000x1", {{Mode::naive, 3}});
+    add("gemm", "right/normal/1x8192x8192x8192",
+        {{Mode::pairwise, either(1.7, 1.4)},
+         {Mode::kahan, either(10, 5)},
+         {Mode::doubled, either(18, 1.7)},
+         {Mode::exact, either(1.1, 0.6)}});
+    add("gemm", "right/normal/1x4096x4096x4096", {{Mode::exact, either(1.35, 0.7)}});
+    add("gemm", "right/normal/1x1024x1024x1024", {{Mode::exact, either(3, 1.7)}});
+    add("gemm", "right/ill_conditioned:1e40/1x1024x1024x1024", {{Mode::exact, 10}});
+  }
+  return all;
+}
+
 /// Benchmarks run in order, so only the latest operands need be kept.
 struct Operands {
   std::string name;
   Call call;
 };
 
-void add_setup(const Setup& setup, Operands& operands) {
+void add_setup(const Setup& setup, Operands& operands, const Targets& targets = {}) {
   const Problem& p = setup.problem;
   const double products =
       static_cast<double>(size_of(p.result_shape())) * static_cast<double>(p.terms());
   for (const Name<Mode>& mode : names<Mode>()) {
+    if (!targets.empty() && !targets.contains(mode.value)) continue;
     // Only exact's speed depends on the data.
     if (p.a.label != "normal" && mode.value != Mode::exact) continue;
     if (mode.value == Mode::blas && !(has_blas() && has_products(p.kernel))) continue;
@@ -90,7 +132,7 @@ void add_setup(const Setup& setup, Operands& operands) {
                   products > 4e9   ? 3
                   : products > 5e8 ? 5
                                    : 15,
-                  [setup, &operands, mode](benchmark::State& state) {
+                  [setup, &operands, mode, targets](benchmark::State& state) {
                     if (operands.name != setup.name) {
                       operands = {};
                       operands = {setup.name, prepare_alone(built_backends().back(), setup.problem,
@@ -101,6 +143,7 @@ void add_setup(const Setup& setup, Operands& operands) {
                     Index fallbacks = 0;
                     time_beside(
                         state, [&] { fallbacks = execute(call); }, [&] { run_vendor(call); });
+                    if (!targets.empty()) state.counters["target"] = targets.at(mode.value);
                     if (fallbacks > 0)
                       state.counters["fell_back"] = static_cast<double>(fallbacks) /
                                                     static_cast<double>(call.result.block.size());
@@ -122,8 +165,15 @@ void run(const std::vector<std::string>& given) {
     add_device_studies();
     add_integrals();
   }
-  for (const std::string& name : given.empty() ? usual_setups() : given)
-    add_setup(parse_setup(name), operands);
+  for (const std::string& name : given.empty() ? usual_setups() : given) {
+    if (name != "targets") {
+      add_setup(parse_setup(name), operands);
+      continue;
+    }
+    for (const auto& [problem, targets] : gpu_targets())
+      add_setup(parse_setup(problem), operands, targets);
+    add_integral_targets();
+  }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

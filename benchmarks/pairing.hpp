@@ -53,6 +53,7 @@ void add_benchmark(const std::string& name, int turns, Body body) {
 
 // Each file adds its own.
 void add_integrals();
+void add_integral_targets();
 void add_device_studies();
 
 }  // namespace bench
