@@ -81,7 +81,7 @@ std::vector<std::pair<std::string, Targets>> gpu_targets() {
   for (const Precision precision : {Precision::f64, Precision::f32}) {
     const auto add = [&](const std::string& kernel, const std::string& rest,
                          const Targets& targets) {
-      all.emplace_back(kernel + '/' + name_of(precision) + '/' + rest, targets);
+      all.emplace_back((kernel + '/').append(name_of(precision)).append("/").append(rest), targets);
     };
     const auto either = [&](double f64, double f32) {
       return precision == Precision::f64 ? f64 : f32;

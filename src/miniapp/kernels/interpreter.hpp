@@ -59,7 +59,7 @@ class Slots {
 
   SAMESUM_INLINE explicit Slots(Memory& memory) : memory_(memory) {}
 
-  SAMESUM_INLINE V get(int slot, int p) const {
+  [[nodiscard]] SAMESUM_INLINE V get(int slot, int p) const {
     const V first = first_[p];
     return is_apart(slot) ? first : memory_[slot][p];
   }

@@ -114,7 +114,7 @@ struct WindowSink {
       const auto before =
           static_cast<std::int64_t>(Kokkos::atomic_fetch_add(at, static_cast<Native>(amount)));
       amount = before > large ? 1 : before < -large ? -1 : 0;
-      if (amount != 0) Kokkos::atomic_add(at, static_cast<Native>(-amount * (Digits::mask + 1)));
+      if (amount != 0) Kokkos::atomic_add(at, static_cast<Native>(-amount) << Digits::bits);
     }
   }
 };

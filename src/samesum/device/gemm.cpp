@@ -208,11 +208,11 @@ bool matrix_unit_keeps_the_order(const Device& device) {
   std::vector<Acc> sums(m * n);
   device.download(block.unrounded_sums_on_matrix_unit(), sums.data(), m * n);
 
-  for (Index i = 0; i < m * n; ++i) {
+  for (std::size_t i = 0; i < sums.size(); ++i) {
     Acc chain{};
-    for (Index t = 0; t < k; ++t)
-      chain.add_product(lines.data()[i / n * k + t], lines.data()[(m + i % n) * k + t]);
-    const double sum = sums.data()[i].sum;
+    for (std::size_t t = 0; t < k; ++t)
+      chain.add_product(lines[i / n * k + t], lines[(m + i % n) * k + t]);
+    const double sum = sums[i].sum;
     if (sum != chain.sum && (all_finite(sum) || all_finite(chain.sum))) return false;
   }
   return true;

@@ -187,6 +187,7 @@ class DeviceFunctor final : public DeviceTerms<ValueOf<Functor>> {
                SumChunks<SelfCheckingOf<T>, Functor>{functor_, range, nodes});
   }
 
+  // NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes the limbs.
   void add_exactly(const LinesOfTerms& lines, std::int64_t* limbs) const override {
     using Kernel = AddExactly<Functor>;
     teams_.run("samesum::reduce_fallback",
