@@ -9,11 +9,12 @@
 namespace miniapp {
 
 struct CommandLine {
-  enum class Command { print, run, compare, report, check, info };
+  enum class Command { print, run, compare, report, check, suite, info };
 
   Command command = Command::run;
   std::string text;  // to print: the help, or the version
   RunRequest run;
+  bool is_small = false;  // of the suite
   compare::Request compare;
   ReportRequest report;
   std::vector<std::string> kokkos_options;

@@ -10,6 +10,7 @@
 #include "miniapp/kernels/runtime.hpp"
 #include "miniapp/model/errors.hpp"
 #include "miniapp/run/stop.hpp"
+#include "miniapp/run/suite.hpp"
 
 namespace miniapp {
 namespace {
@@ -32,6 +33,7 @@ int run(const Group& world, const std::vector<std::string>& words) {
     runtime.emplace(line.kokkos_options, launch.default_threads(), launch.node().rank());
   });
   if (line.command == Command::check) return run_check(launch);
+  if (line.command == Command::suite) return run_suite(launch, line.run, line.is_small);
   return line.command == Command::info ? run_info(launch) : run_deck(launch, line.run);
 }
 

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "miniapp/run/limits.hpp"
 #include "miniapp/run/memory.hpp"
 #include "miniapp/run/sensors.hpp"
 #include "miniapp/run/statistics.hpp"
@@ -40,6 +41,27 @@ TEST(MedianInterval, MissesNoMoreOftenThanItsRisk) {
 
 TEST(MedianInterval, ClaimsNothingFromTooFewSamples) {
   EXPECT_TRUE(std::isinf(median_interval({1, 2, 3, 4}, 0.05).high));
+}
+
+TEST(Finding, NeedsAQuietControlOrAnEffectBeyondItsNoise) {
+  const Interval quiet{1, 0.98, 1.03};
+  const Interval noisy{1, 0.5, 3};
+  const Interval biased{1.03, 1.02, 1.04};
+  EXPECT_EQ(finding_of(quiet, quiet), "no measurable difference");
+  EXPECT_EQ(finding_of(biased, quiet), "slower");
+  EXPECT_EQ(finding_of({0.8, 0.7, 0.9}, quiet), "faster");
+  EXPECT_EQ(finding_of({1, 0.035, 186}, quiet), "inconclusive");
+  EXPECT_EQ(finding_of(quiet, noisy), "inconclusive");
+  EXPECT_EQ(finding_of({0.8, 0.7, 0.9}, noisy), "inconclusive");
+  EXPECT_EQ(finding_of(biased, biased), "inconclusive");
+  EXPECT_EQ(finding_of({50, 40, 60}, noisy), "slower");
+}
+
+TEST(SlowRanks, AreNamedWithTheirNode) {
+  EXPECT_EQ(slow_ranks({{"a", 1}}, "rate"), "");
+  EXPECT_EQ(slow_ranks({{"a", 10}, {"a", 9}, {"b", 30}}, "rate"), "");
+  EXPECT_EQ(slow_ranks({{"a", 10}, {"a", 11}, {"b", 5}, {"b", 7}}, "rate"),
+            "Slow on b: rank 2 has 50%, rank 3 has 70% of the median rate.\n");
 }
 
 TEST(Sensors, ReadNvmlWhereThereIsOne) {

@@ -1,5 +1,6 @@
 """miniapp compare as a gate."""
 
+import csv
 import re
 import shutil
 
@@ -133,3 +134,29 @@ def test_a_file_of_format_1_still_reads_and_agrees(bench: Bench) -> None:
     output = bench.run("compare", "format-1.h5", "today.h5").stdout
     assert output.count("time B/A") == count and "Unpaired" not in output
     assert len(bench.run("report", "format-1.h5", "--csv").stdout.splitlines()) == count + 1
+
+
+def test_speed_is_gated_and_pairs_are_listed_as_csv(bench: Bench) -> None:
+    bench.run(bench.deck("kernel: sum | n: [5, 6]"), "-o", "a.h5")
+    bench.run("deck.yaml", "-o", "b.h5", "--set", "n=[5, 6, 7]")
+    for name, times in (("a.h5", [1.0, 1.0]), ("b.h5", [0.5, 1.5])):
+        with h5py.File(bench.folder / name, "r+") as file:
+            for case, seconds in zip(file["cases"].values(), times, strict=False):
+                case["seconds"][:] = seconds
+    gate = ("compare", "a.h5", "b.h5", "--common", "--max-slowdown")
+    bench.run(*gate, 1.5)
+    bench.run("compare", "b.h5", "a.h5", "--common", "--max-slowdown", 1.5, status=1)
+    output = bench.run(*gate, 1.4, "--csv", "pairs.csv", status=1).stdout
+    assert output.count("TOO SLOW") == 1 and "fails on speed" in output
+    printed = bench.run(*gate, 1.4, "--csv", status=1).stdout
+    assert printed == (bench.folder / "pairs.csv").read_text()
+    rows = csv.DictReader(printed.splitlines())
+    assert [(r["case_a"], r["slowdown"], r["agreement"], r["too_slow"]) for r in rows] == [
+        ("0", "0.5", "same bits", "0"),
+        ("1", "1.5", "same bits", "1"),
+        ("", "", "unpaired", "0"),
+    ]
+    for ratio in ("0", "nan", "fast", ""):
+        assert "--max-slowdown" in bench.run(*gate, ratio, status=2).stderr
+    (bench.folder / "mine.csv").write_text("1,2\n")
+    assert "did not write it" in bench.run(*gate, 2, "--csv", "mine.csv", status=2).stderr

@@ -74,6 +74,11 @@ def test_the_scaling_script_runs_and_compares(threaded: Bench) -> None:
     assert "The digests agree" in output
     page = (threaded.folder / "study/report.html").read_text()
     assert "Strong scaling" in page and "Weak scaling" in page and "Digests by back end" in page
+    # The weak runs on two cores have the strong runs' size. Each chart has 2 modes on 4 set-ups.
+    charts = [
+        part.split("</figure>")[0] for part in page.split("<figure>") if " scaling" in part[:30]
+    ]
+    assert [chart.count("<tr>") - 1 for chart in charts] == [8, 8]
 
 
 @pytest.mark.skipif(

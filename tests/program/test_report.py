@@ -20,11 +20,14 @@ NASTY = "<img src=x onerror=alert(1)>&.csv"
 # Added to a copy of the page, to report what the browser laid out.
 PROBE = """<script>
 const outside = (inner, outer) => inner.left < outer.left - 1 || inner.right > outer.right + 1;
+document.querySelectorAll("details").forEach(fold => fold.open = true);
 const charts = [...document.querySelectorAll("figure > svg")];
 document.title = JSON.stringify({
   charts: charts.filter(chart => chart.getBoundingClientRect().height > 50).length,
   clipped: charts.flatMap(chart => [...chart.querySelectorAll("text")].filter(
     text => outside(text.getBoundingClientRect(), chart.getBoundingClientRect()))).length,
+  scrolled: innerWidth < 1000 ? 0 : [...document.querySelectorAll(".scroll")].filter(
+    box => !box.closest("figure") && box.scrollWidth > box.clientWidth).length,
   images: document.images.length,
   requests: performance.getEntriesByType("resource").length,
   overflows: document.documentElement.scrollWidth > innerWidth});
@@ -49,19 +52,32 @@ def page(tmp_path_factory: pytest.TempPathFactory) -> Path:
 def test_the_page_has_each_study_and_escapes_text(page: Path) -> None:
     text = page.read_text()
     assert len(re.findall("<h2>", text)) == 9
+    assert re.findall('href="#(.*?)"', text) == re.findall('<section id="(.*?)"', text) != []
+    findings = text.split("<nav>")[0].split("<li")[1:]
+    assert "judged result failed" in findings[0] and any("bits of naive" in f for f in findings)
+    axis = text.split("<figcaption>Strong scaling")[1].split(">cores (ranks")[0]
+    ticks = re.findall(">([^<]+)</text>", axis)
+    assert ticks and all(tick.isdigit() for tick in ticks)
     assert "<script" not in text and "<img" not in text and "http:" not in text
     assert not re.search(r'd="[^"]*(nan|inf)', text)
-    grid = text.split("Digests by back end")[1].split("</table>")[0]
+    grid = text.split("<h2>Digests by back end")[1].split("</table>")[0]
     changed = [row for row in grid.split("<tr>") if 'class="changed"' in row]
     assert len(changed) == 1 and "<td>naive</td>" in changed[0]
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_a_browser_lays_it_out(page: Path) -> None:
+@pytest.mark.parametrize("width", [500, 1300])
+def test_a_browser_lays_it_out(page: Path, width: int) -> None:
     probed = page.with_name("probed.html")
     probed.write_text(re.sub("<meta http-equiv[^>]*>", "", page.read_text()) + PROBE)
     quiet = "gpu quic background-networking component-update sync".split()
-    command = ["chromium", "--headless", "--no-first-run", "--window-size=1300,900", "--dump-dom"]
+    command = [
+        "chromium",
+        "--headless",
+        "--no-first-run",
+        f"--window-size={width},900",
+        "--dump-dom",
+    ]
     command += [f"--disable-{feature}" for feature in quiet]
     command += [f"--user-data-dir={page.parent / 'profile'}", probed.as_uri()]
     command += ["--no-sandbox"] if os.geteuid() == 0 else []
@@ -71,6 +87,7 @@ def test_a_browser_lays_it_out(page: Path) -> None:
     assert layout == {
         "charts": charts,
         "clipped": 0,
+        "scrolled": 0,
         "images": 0,
         "requests": 0,
         "overflows": False,
@@ -135,7 +152,7 @@ def test_an_experiment_adds_its_control_and_gives_intervals(bench: Bench) -> Non
         ratios = case["seconds"] / normal["seconds"]
         assert len(ratios) == 10 and case["ratio_low"] in ratios and case["ratio_high"] in ratios
         spans_one = case["ratio_low"] <= 1 <= case["ratio_high"]
-        assert (case["finding"] == "no measurable difference") == spans_one
+        assert not spans_one or case["finding"] in ("no measurable difference", "inconclusive")
         assert "clock_mhz" in case or "does not report clock_mhz" in output
 
 

@@ -65,8 +65,13 @@ Comparison compare(const Request& request) {
         "the results, as in {1}:cases/000000/result",
         a_is_run ? request.second : request.first, a_is_run ? request.first : request.second));
   }
-  if (request.common_only)
-    throw InputError("--common is for the cases of two result files, and these are not such files");
+  if (request.common_only || request.max_slowdown || request.csv) {
+    throw InputError(
+        fmt::format("{} is for the cases of two result files, and these are not such files",
+                    request.common_only ? "--common"
+                    : request.csv       ? "--csv"
+                                        : "--max-slowdown"));
+  }
   const auto first = open_array(a);
   return compare_arrays(*first, *open_array(b));
 }

@@ -7,6 +7,7 @@
 #include "miniapp/compare/kinds.hpp"
 #include "miniapp/compare/pair.hpp"
 #include "miniapp/h5/isolated.hpp"
+#include "miniapp/report/csv.hpp"
 
 namespace miniapp::compare {
 namespace {
@@ -52,7 +53,7 @@ std::string build_differences(const Results& a, const Results& b) {
   using namespace of_run;
   for (const AnyField& fact :
        std::initializer_list<AnyField>{version, commit, compiler, flags, simd_bytes, kokkos_version,
-                                       mpi_version, cpu, gpu, hosts}) {
+                                       mpi_version, blas, cpu, gpu, hosts}) {
     if (a.provenance.text(fact) != b.provenance.text(fact))
       text += fmt::format("  {}: {} | {}\n", fact.name, a.provenance.text(fact),
                           b.provenance.text(fact));
@@ -65,9 +66,29 @@ struct Tally {
   std::map<Agreement, Index> pairs;
   Index unpaired = 0;
   Index unfinished = 0;
+  Index too_slow = 0;
+  std::string csv{csv_headings};
 };
 
-std::string compare_cases(const Results& a, const Results& b, Tally& tally) {
+/// An unpaired case has a null partner, whose fields are empty.
+std::string csv_line(const Record* a, const Record* b, std::string_view agreement, bool too_slow) {
+  const auto both = [&](const auto& text_of) {
+    return (a != nullptr ? text_of(*a) : "") + "," + (b != nullptr ? text_of(*b) : "");
+  };
+  const Record& either = a != nullptr ? *a : *b;
+  return fmt::format(
+      "{},{},{},{},{},{},{},{:d}\n",
+      both([](const Record& r) { return std::to_string(r.number_in_deck); }),
+      report::text_field(either[of_case::problem]), report::text_field(either[of_case::sum]),
+      both([](const Record& r) { return report::text_field(name_setup(r)); }),
+      both([](const Record& r) { return shortest(r.median()); }),
+      a != nullptr && b != nullptr ? shortest(b->median() / a->median()) : "", agreement, too_slow);
+}
+
+std::string compare_cases(const Results& a, const Results& b, const Request& request,
+                          Tally& tally) {
+  // In the order of Agreement.
+  constexpr std::array agreements{"same bits", "within bounds", "not checked", "different"};
   const h5::Snapshot file_a(a.path);
   const h5::Snapshot file_b(b.path);
   std::string text;
@@ -82,6 +103,8 @@ std::string compare_cases(const Results& a, const Results& b, Tally& tally) {
       const Record* const partner = partners.find(record);
       if (partner == nullptr) {
         ++tally.unpaired;
+        tally.csv +=
+            csv_line(from_a ? &record : nullptr, from_a ? nullptr : &record, "unpaired", false);
         unpaired += fmt::format("  only in {}: {} (case {})\n", run.path, name_case(record),
                                 record.number_in_deck);
         continue;
@@ -91,9 +114,14 @@ std::string compare_cases(const Results& a, const Results& b, Tally& tally) {
       const Record& right = from_a ? *partner : record;
       const Outcome outcome = compare_pair({file_a, left}, {file_b, right});
       ++tally.pairs[outcome.agreement];
-      text += fmt::format("{} [{} | {}]: {}; time B/A {:.2f}\n{}", name_case(left),
-                          name_setup(left), name_setup(right), outcome.summary,
-                          right.median() / left.median(), outcome.details);
+      const double slowdown = right.median() / left.median();
+      const bool too_slow = request.max_slowdown && slowdown > *request.max_slowdown;
+      tally.too_slow += too_slow ? 1 : 0;
+      tally.csv += csv_line(&left, &right, agreements[static_cast<std::size_t>(outcome.agreement)],
+                            too_slow);
+      text += fmt::format("{} [{} | {}]: {}; time B/A {:.2f}{}\n{}", name_case(left),
+                          name_setup(left), name_setup(right), outcome.summary, slowdown,
+                          too_slow ? ", TOO SLOW" : "", outcome.details);
     }
   }
   return unpaired.empty() ? text : text + "Unpaired cases:\n" + unpaired;
@@ -119,18 +147,19 @@ Comparison conclude(Tally tally, bool common_only) {
                        ". Add --common to compare only the cases that both hold.\n"};
   }
   if (within + unchecked > 0) {
-    return {true, counts + "The comparison passes, but the results differ in " +
-                      counted(within + unchecked, "pair") + " of naive or blas, as they may.\n"};
+    return {true, counts + (tally.too_slow > 0 ? "The" : "The comparison passes, but the") +
+                      " results differ in " + counted(within + unchecked, "pair") +
+                      " of naive or blas, as they may.\n"};
   }
   return {true, counts + (gaps.empty() ? "The files agree.\n" : "The common cases agree.\n")};
 }
 
-Comparison compare_read(const Results& a, const Results& b, bool common_only) {
+Comparison compare_read(const Results& a, const Results& b, const Request& request) {
   Tally tally;
   std::string text =
       fmt::format("A is {}, and B is {}. Set-ups are shown as back end and ranks x threads.\n",
                   a.path, b.path) +
-      build_differences(a, b) + "\n" + compare_cases(a, b, tally) + "\n";
+      build_differences(a, b) + "\n" + compare_cases(a, b, request, tally) + "\n";
   for (const Results* run : {&a, &b}) {
     if (run->provenance[of_run::complete] == 0) {
       ++tally.unfinished;
@@ -141,8 +170,14 @@ Comparison compare_read(const Results& a, const Results& b, bool common_only) {
         text += run->path + " holds the verdict that " + summary_of(verdict) + ".\n";
     }
   }
-  const Comparison conclusion = conclude(tally, common_only);
-  return {conclusion.passes, text + conclusion.text};
+  const Comparison conclusion = conclude(tally, request.common_only);
+  text += conclusion.text;
+  if (request.max_slowdown) {
+    text += fmt::format("{}: B takes over {} times as long as A in {}.\n",
+                        tally.too_slow > 0 ? "The comparison fails on speed" : "The speed passes",
+                        shortest(*request.max_slowdown), counted(tally.too_slow, "case"));
+  }
+  return {conclusion.passes && tally.too_slow == 0, text, tally.csv};
 }
 
 }  // namespace
@@ -151,10 +186,11 @@ Comparison compare_runs(const Request& request) {
   const Results a = h5::read_results(request.first);
   const Results b = h5::read_results(request.second);
   const std::string answer = h5::isolated(a.path + " or " + b.path, [&] {
-    const Comparison comparison = compare_read(a, b, request.common_only);
-    return (comparison.passes ? "+" : "-") + comparison.text;
+    const Comparison comparison = compare_read(a, b, request);
+    return (comparison.passes ? "+" : "-") + comparison.text + '\0' + comparison.csv;
   });
-  return {answer[0] == '+', answer.substr(1)};
+  const std::size_t end = answer.find('\0');
+  return {answer[0] == '+', answer.substr(1, end - 1), answer.substr(end + 1)};
 }
 
 }  // namespace miniapp::compare

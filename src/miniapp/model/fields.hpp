@@ -29,6 +29,13 @@ inline const Required<std::string> cpu{schema, "cpu"};
 inline const Optional<std::string> gpu{schema, "gpu"};
 inline const Required<Index> ranks{schema, "ranks"};
 inline const Required<std::string> time{schema, "time"};
+inline const Optional<std::string> blas{schema, "blas"};
+inline const Optional<std::string> study{schema, "study"};
+// Of the suite.
+inline const Optional<double> bandwidth{schema, "bandwidth"};
+inline const Optional<double> gemm_rate_f32{schema, "gemm_rate_f32"};
+inline const Optional<double> gemm_rate_f64{schema, "gemm_rate_f64"};
+inline const Optional<std::string> slow_ranks{schema, "slow_ranks"};
 }  // namespace miniapp::of_run
 
 namespace miniapp::of_case {

@@ -42,15 +42,15 @@ Html error_figure(const std::string& caption, const Cases& cases, const XField& 
   }
   if (!method.points.empty()) series.push_back(method);
   series.push_back({"bounds", neutral_style, Series::Look::dashed, {}});
-  return figure(
-      caption, log_chart(x_title, error_title, series),
-      table({"sum", x_title, "relative error", "relative bound", "ulps", "relative method error"},
-            rows));
+  return figure(caption, log_chart(x_title, error_title, series),
+                table({"sum", x_title, "relative error", "relative bound", "most ulps",
+                       "relative method error"},
+                      rows));
 }
 
 }  // namespace
 
-Html error_against_size(const Cases& cases) {
+Section error_against_size(const Cases& cases) {
   std::vector<Html> figures;
   for (const Cases& group : grouped(having(cases, of_case::relative_error),
                                     {of_case::kernel, of_case::data, of_case::precision})) {
@@ -68,7 +68,7 @@ Html error_against_size(const Cases& cases) {
                  figures);
 }
 
-Html error_against_condition(const Cases& cases) {
+Section error_against_condition(const Cases& cases) {
   Cases conditioned = having(cases, of_case::relative_error);
   std::erase_if(conditioned, [](const Record* r) {
     return !r->text(of_case::data).starts_with("ill_conditioned");
@@ -88,7 +88,7 @@ Html error_against_condition(const Cases& cases) {
       figures);
 }
 
-Html accuracy_against_cost(const Cases& cases) {
+Section accuracy_against_cost(const Cases& cases) {
   std::vector<Html> figures;
   for (const Cases& kind :
        grouped(having(cases, of_case::relative_error), {of_case::kernel, of_case::precision})) {
@@ -110,8 +110,7 @@ Html accuracy_against_cost(const Cases& cases) {
                         style_of(r),
                         Series::Look::markers,
                         {{1e3 * r.median(), r.or_nan(of_case::relative_error)}}});
-      rows.push_back({r[of_case::sum], seconds_text(r.median()),
-                      number_text(r.rate()) + " " + r[of_case::rate_unit],
+      rows.push_back({r[of_case::sum], seconds_text(r.median()), rate_text(r),
                       number_text(r.or_nan(of_case::relative_error))});
     }
     figures.push_back(figure(largest[0]->text(of_case::problem) + "; " + setup_of(*largest[0]),

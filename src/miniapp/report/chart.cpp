@@ -59,6 +59,7 @@ class Axis {
       : first_pixel_(first_pixel), last_pixel_(last_pixel) {
     for (const double value : values) {
       if (!is_drawable(value)) continue;
+      is_count_ = is_count_ && value == std::floor(value);
       low_ = std::min(low_, std::log10(value));
       high_ = std::max(high_, std::log10(value));
     }
@@ -95,6 +96,9 @@ class Axis {
     }
     std::erase_if(
         all, [&](double tick) { return !(std::log10(tick) >= low_ && std::log10(tick) <= high_); });
+    std::erase_if(all, [&](double tick) {
+      return is_count_ && std::abs(tick - std::round(tick)) > 1e-6 * tick;
+    });
     return all;
   }
 
@@ -118,6 +122,7 @@ class Axis {
  private:
   double first_pixel_;
   double last_pixel_;
+  bool is_count_ = true;  // Whole values, such as cores, get whole ticks.
   double low_ = std::numeric_limits<double>::infinity();
   double high_ = -std::numeric_limits<double>::infinity();
 };
@@ -189,7 +194,7 @@ Html ratio_chart(const std::string& x_title, const std::vector<RatioRow>& rows) 
   std::string body = x.draw_across(0, bottom, x_title) + line({x(1), 0}, {x(1), bottom}, "#555");
   double at = row_height / 2 + 4;
   for (const RatioRow& row : rows) {
-    const int style = row.low > 1 || row.high < 1 ? 0 : 1;
+    const int style = row.finding == "inconclusive" ? 6 : row.low > 1 || row.high < 1 ? 0 : 1;
     body += label({left - 8, at}, "end", row.name);
     body += line({is_drawable(row.low) ? x(row.low) : left, at},
                  {is_drawable(row.high) ? x(row.high) : width - 20, at}, colour_of(style), 2);

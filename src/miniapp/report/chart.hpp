@@ -30,6 +30,7 @@ struct RatioRow {
   double ratio;
   double low;
   double high;
+  std::string finding;
 };
 
 /// One interval to a row, around a line at 1.

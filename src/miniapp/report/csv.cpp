@@ -19,15 +19,6 @@ std::vector<AnyField> columns() {
 
 constexpr const char* series[] = {"seconds", "communication_seconds", "clock_mhz", "power_watts"};
 
-/// An apostrophe keeps a spreadsheet from running text such as -x^2 as a formula.
-std::string text_field(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  std::string field = "\"";
-  for (const char c : text) field += c == '"' ? "\"\"" : std::string(1, c);
-  return field + "\"";
-}
-
 std::string number_field(double x) { return std::isnan(x) ? "" : shortest(x); }
 
 /// By the number of a case: the worst of those on its problem.
@@ -46,6 +37,14 @@ std::map<Index, std::optional<Verdict>> worst_verdicts(const Results& run) {
 }
 
 }  // namespace
+
+std::string text_field(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  std::string field = "\"";
+  for (const char c : text) field += c == '"' ? "\"\"" : std::string(1, c);
+  return field + "\"";
+}
 
 std::string to_csv(const std::vector<Results>& runs) {
   std::string text = "file,case";

@@ -57,15 +57,16 @@ Html figure(std::string_view caption, const Html& chart, const Html& numbers) {
           folded("Numbers", numbers).markup + "</figure>\n"};
 }
 
-Html section(std::string_view title, std::string_view explanation, const std::vector<Html>& parts) {
+Section section(std::string_view title, std::string_view explanation,
+                const std::vector<Html>& parts, std::vector<Cell> findings) {
   constexpr std::size_t most_parts = 24;
   if (parts.empty()) return {};
-  Html html{"<section>" + element("h2", title).markup + element("p", explanation).markup +
+  Html html{element("h2", title).markup + element("p", explanation).markup +
             "<div class=\"parts\">"};
   const std::size_t shown = std::min(parts.size(), most_parts);
   for (std::size_t i = 0; i < shown; ++i) html += parts[i];
-  html += {"</div>" + left_out(shown, parts.size()).markup + "</section>\n"};
-  return html;
+  html += {"</div>" + left_out(shown, parts.size()).markup + "\n"};
+  return {std::string(title), html, std::move(findings)};
 }
 
 }  // namespace miniapp::report

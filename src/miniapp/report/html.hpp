@@ -40,7 +40,14 @@ Html folded(std::string_view summary, const Html& content);
 /// A chart, with its numbers folded beneath it.
 Html figure(std::string_view caption, const Html& chart, const Html& numbers);
 
-/// Nothing, if there are no parts. Shows at most a couple of dozen, and says so.
-Html section(std::string_view title, std::string_view explanation, const std::vector<Html>& parts);
+struct Section {
+  std::string title;
+  Html html;
+  std::vector<Cell> findings;  // sentences for the top of the page
+};
+
+/// Empty, if there are no parts. Shows at most a couple of dozen, and says so.
+Section section(std::string_view title, std::string_view explanation,
+                const std::vector<Html>& parts, std::vector<Cell> findings = {});
 
 }  // namespace miniapp::report

@@ -14,7 +14,7 @@ double cores_of(const Record& r) {
 /// Gives each distinct digest of a row a letter, so that colour is not the only sign.
 std::vector<Cell> digest_row(const Cases& row, const std::vector<std::string>& setups) {
   std::vector<std::string> digests;
-  std::vector<Cell> cells{row[0]->text(of_case::problem), row[0]->text(of_case::sum)};
+  std::vector<Cell> cells{{row[0]->text(of_case::problem), "prose"}, row[0]->text(of_case::sum)};
   for (const std::string& setup : setups) {
     Cell cell("");
     for (const Record* record : row) {
@@ -37,7 +37,7 @@ std::vector<Cell> digest_row(const Cases& row, const std::vector<std::string>& s
 
 /// The speed of each run over that of the one on the fewest cores. It serves for a fixed problem
 /// and for one that grows with the cores.
-Html scaling_figure(const std::string& caption, const Cases& cases) {
+Html scaling_figure(const std::string& caption, const Cases& cases, std::vector<Cell>& findings) {
   std::vector<Series> series;
   Series ideal{"ideal", neutral_style, Series::Look::dashed, {}};
   Rows rows;
@@ -60,6 +60,9 @@ Html scaling_figure(const std::string& caption, const Cases& cases) {
     for (const auto& [cores, speedup] : fastest) best.points.push_back({cores, speedup});
     series.push_back(best);
   }
+  const Point most = series.back().points.back();
+  findings.emplace_back(fmt::format("{}: the speed-up of {} is {} on {} cores.", caption,
+                                    series.back().name, number_text(most.y), most.x));
   series.push_back(ideal);
   return figure(caption, log_chart("cores (ranks x threads)", "speed-up (times)", series),
                 table({"sum", "sizes", "ranks", "threads", "time", "compute", "communication",
@@ -93,7 +96,7 @@ std::vector<Cases> weak_series(const Cases& family) {
 
 }  // namespace
 
-Html digest_grid(const Cases& cases) {
+Section digest_grid(const Cases& cases) {
   std::vector<Cases> rows = grouped(cases, {of_case::problem_digest, of_case::sum});
   std::erase_if(rows, [](const Cases& row) {
     return grouped(row, {of_case::backend, of_case::ranks, of_case::threads, of_case::layout})
@@ -111,27 +114,47 @@ Html digest_grid(const Cases& cases) {
   for (const Cases& row : rows) cells.push_back(digest_row(row, setups));
   setups.insert(setups.begin(), {"problem", "sum"});
   setups.emplace_back("finding");
+  std::vector<Cell> findings;
+  for (const Cases& mode : grouped(cases, {of_case::sum})) {
+    const auto in_it = [&](const Cases& row) {
+      return row[0]->text(of_case::sum) == mode[0]->text(of_case::sum);
+    };
+    const auto problems = std::ranges::count_if(rows, in_it);
+    const auto changed = std::ranges::count_if(rows, [&](const Cases& row) {
+      return in_it(row) && grouped(row, {of_case::digest}).size() > 1;
+    });
+    if (changed == 0) continue;
+    findings.emplace_back(
+        fmt::format("The bits of {} change with the set-up in {} of {}.",
+                    mode[0]->text(of_case::sum), changed, counted(problems, "problem")),
+        (*mode[0])[of_case::reproducible] != 0 ? "failed" : "");
+  }
+  findings.emplace_back(findings.empty()
+                            ? "Each mode has the same bits in every set-up that ran it."
+                            : "Every other mode has the same bits in every set-up that ran it.");
   return section("Digests by back end, threads and ranks",
                  "The start of each result's digest. In a row, the same letter means the same "
                  "bits. Only naive and blas may change.",
-                 {table(setups, cells)});
+                 {table(setups, cells)}, findings);
 }
 
-Html scaling(const Cases& cases) {
+Section scaling(const Cases& cases) {
+  std::vector<Cell> findings;
   std::vector<Html> figures;
-  for (const Cases& problem :
-       grouped(cases, {of_case::problem_digest, of_case::backend, of_case::layout})) {
+  for (const Cases& problem : grouped(
+           cases, {study_of_case, of_case::problem_digest, of_case::backend, of_case::layout})) {
     if (varies_in_cores(problem))
       figures.push_back(scaling_figure("Strong scaling: " + problem[0]->text(of_case::problem) +
                                            ", " + problem[0]->text(of_case::backend),
-                                       problem));
+                                       problem, findings));
   }
-  for (const Cases& family : grouped(cases, {of_case::kernel, of_case::data, of_case::precision,
-                                             of_case::backend, of_case::layout})) {
+  for (const Cases& family :
+       grouped(cases, {study_of_case, of_case::kernel, of_case::data, of_case::precision,
+                       of_case::backend, of_case::layout})) {
     for (const Cases& series : weak_series(family)) {
       figures.push_back(scaling_figure("Weak scaling from " + series[0]->text(of_case::problem) +
                                            ", " + series[0]->text(of_case::backend),
-                                       series));
+                                       series, findings));
     }
   }
   return section("Scaling",
@@ -139,10 +162,11 @@ Html scaling(const Cases& cases) {
                  "and threads use as many cores, the chart shows "
                  "the fastest. The tables split each time into compute and communication, which "
                  "includes waiting.",
-                 figures);
+                 figures, findings);
 }
 
-Html pattern_ratios(const Cases& cases) {
+Section pattern_ratios(const Cases& cases) {
+  std::vector<Cell> findings;
   std::vector<Html> figures;
   for (const Cases& group :
        grouped(having(cases, of_case::ratio),
@@ -152,7 +176,8 @@ Html pattern_ratios(const Cases& cases) {
     Rows rows;
     for (const Record* r : group) {
       intervals.push_back({r->text(of_case::data), r->or_nan(of_case::ratio),
-                           r->or_nan(of_case::ratio_low), r->or_nan(of_case::ratio_high)});
+                           r->or_nan(of_case::ratio_low), r->or_nan(of_case::ratio_high),
+                           r->text(of_case::finding)});
       const auto fixed = [&](const Optional<double>& field) {
         return fmt::format("{:.3f}", r->or_nan(field));
       };
@@ -162,6 +187,15 @@ Html pattern_ratios(const Cases& cases) {
                       number_text(r->median("throttling"))});
     }
     const Record& r = *group[0];
+    std::string outcomes;
+    for (const Cases& alike : grouped(group, {of_case::finding})) {
+      std::vector<std::string> patterns;
+      for (const Record* one : alike) patterns.push_back(one->text(of_case::data));
+      outcomes += fmt::format("{} {} for {}", outcomes.empty() ? "" : ";",
+                              alike[0]->text(of_case::finding), listed(patterns));
+    }
+    findings.emplace_back(fmt::format("{} of {}, {}, {}:{}.", r[of_case::kernel], r[of_case::sizes],
+                                      r[of_case::precision], r[of_case::sum], outcomes));
     const std::string missing = r.text(of_case::missing_sensors);
     const std::string caption =
         fmt::format("{}, {}, {}, {}; {}{}", r[of_case::kernel], r[of_case::sizes],
@@ -175,9 +209,10 @@ Html pattern_ratios(const Cases& cases) {
   return section("Speed against the data",
                  "Patterns took turns in the same buffers, in shuffled rounds. With 95% "
                  "confidence, all the intervals of a chart hold. A square marks "
-                 "no measurable difference, and a circle a difference. The control is a second "
+                 "no measurable difference, a circle a difference, and a grey cross a result that "
+                 "is inconclusive. The control is a second "
                  "copy of normal, and should be a square.",
-                 figures);
+                 figures, findings);
 }
 
 }  // namespace miniapp::report

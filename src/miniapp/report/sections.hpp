@@ -13,16 +13,18 @@ namespace miniapp::report {
 
 using Cases = std::vector<const Record*>;
 
-/// The page sets it, since it shows the cases of several files together.
+/// The page sets these, since it shows the cases of several files together.
 inline const Required<std::string> file_of_case("file");
+inline const Required<std::string> study_of_case("study");
 
-Html verdicts(const std::vector<Results>& runs);
-Html error_against_size(const Cases& cases);
-Html error_against_condition(const Cases& cases);
-Html accuracy_against_cost(const Cases& cases);
-Html digest_grid(const Cases& cases);
-Html scaling(const Cases& cases);
-Html pattern_ratios(const Cases& cases);
+Section verdicts(const std::vector<Results>& runs);
+Section suites(const std::vector<Results>& runs);
+Section error_against_size(const Cases& cases);
+Section error_against_condition(const Cases& cases);
+Section accuracy_against_cost(const Cases& cases);
+Section digest_grid(const Cases& cases);
+Section scaling(const Cases& cases);
+Section pattern_ratios(const Cases& cases);
 
 /// The cases that agree in these fields, in the order in which each group first appears.
 inline std::vector<Cases> grouped(const Cases& cases, std::initializer_list<AnyField> fields) {
@@ -40,6 +42,11 @@ inline std::vector<Cases> grouped(const Cases& cases, std::initializer_list<AnyF
 
 inline Cases having(Cases cases, const AnyField& field) {
   std::erase_if(cases, [&](const Record* record) { return !record->has(field); });
+  return cases;
+}
+
+inline Cases in_mode(Cases cases, Mode mode) {
+  std::erase_if(cases, [&](const Record* r) { return (*r)[of_case::sum] != name_of(mode); });
   return cases;
 }
 

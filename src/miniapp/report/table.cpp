@@ -86,17 +86,24 @@ void Table::add_result_columns(const Deck& deck) {
          false, value_text});
   }
   if (any_case(deck, [](const Case& c) { return c.verify; })) {
-    columns_.push_back({"ulps", 8, true, formatted(of_case::max_ulps)});
+    columns_.push_back({"rel. error", 10, true, formatted(of_case::relative_error)});
     legend_ +=
-        "ulps: rounding error, as the distance from the exact result in units of its last place.\n";
-    if (any_arrays && !deck.experiment) {
+        "rel. error: rounding error over the size of the exact result. One rounding is up to 6e-08 "
+        "in f32, and 1.1e-16 in f64.\n";
+    if (!any_arrays) {
+      columns_.push_back({"ulps", 8, true, formatted(of_case::max_ulps)});
+      legend_ += "ulps: the same error, in units of the exact result's last place.\n";
+    } else if (!deck.experiment) {
+      columns_.push_back({"of bound", 9, true, formatted(of_case::max_bound_share, percent_text)});
+      columns_.push_back({"most ulps", 9, true, formatted(of_case::max_ulps)});
       columns_.push_back({"at", 12, false, [](const Record& r) {
                             return r.or_nan(of_case::max_ulps) > 0 ? r.text(of_case::worst_at) : "";
                           }});
-      columns_.push_back({"of bound", 9, true, formatted(of_case::bound_share, percent_text)});
       legend_ +=
-          "at: the output with the most ulps, counting from 0. of bound: its error as a share of "
-          "the mode's bound.\n";
+          "of bound: the most that any output uses of the mode's error bound. Up to 100% is "
+          "healthy.\n"
+          "most ulps, at: one output's error in units of its last place, and its index from 0. "
+          "Many are normal where terms cancel.\n";
     }
     if (any_problem([](const Problem& p) { return !p.integral; }) && !deck.experiment)
       columns_.push_back({"condition", 9, true, formatted(of_case::condition)});
@@ -108,9 +115,7 @@ void Table::add_result_columns(const Deck& deck) {
         "error.\n";
   }
   columns_.push_back({"time", 8, true, [](const Record& r) { return seconds_text(r.median()); }});
-  columns_.push_back({"rate", 14, true, [](const Record& r) {
-                        return number_text(r.rate()) + " " + r[of_case::rate_unit];
-                      }});
+  columns_.push_back({"rate", 14, true, rate_text});
   const auto counts_fallbacks = [](const Case& c) {
     return c.mode == Mode::exact && has_products(c.problem->kernel) &&
            writes_array(c.problem->kernel);
@@ -128,7 +133,9 @@ void Table::add_result_columns(const Deck& deck) {
         {"finding", 24, false, [](const Record& r) { return r.text(of_case::finding); }});
     legend_ +=
         "time / normal's: the median over rounds. With 95% confidence, all of a comparison's "
-        "intervals hold.\n";
+        "intervals hold.\n"
+        "inconclusive: this interval, or the control's, is too wide to tell. Use more rounds, "
+        "longer visits or a quieter machine.\n";
   }
   columns_.push_back({"digest", 16, false, [](const Record& r) { return r[of_case::digest]; }});
   columns_.push_back({"reproducible", 0, false, remark_cell});

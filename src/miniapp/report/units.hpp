@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "miniapp/model/record.hpp"
+
 namespace miniapp::report {
 
 /// Three significant digits, or all the digits of a whole number below a million.
@@ -29,6 +31,10 @@ inline std::string bytes_text(double bytes) {
     unit = larger;
   }
   return number_text(bytes) + " " + unit;
+}
+
+inline std::string rate_text(const Record& r) {
+  return number_text(r.rate()) + " " + r[of_case::rate_unit];
 }
 
 inline std::string percent_text(double share) {

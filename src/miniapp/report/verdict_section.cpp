@@ -25,7 +25,7 @@ std::string worst_text(const Attributes& verdict) {
 
 }  // namespace
 
-Html verdicts(const std::vector<Results>& runs) {
+Section verdicts(const std::vector<Results>& runs) {
   Rows rows;
   for (const bool failures : {true, false}) {
     for (const Results& run : runs) {

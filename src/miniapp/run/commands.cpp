@@ -15,11 +15,20 @@
 
 namespace miniapp {
 
+constexpr TextFormat pairs_format{"CSV", compare::csv_headings};
+
 int run_compare(const Group& world, const compare::Request& request) {
   bool fails = false;
   world.on_root([&] {
+    if (request.csv && !request.csv->empty())
+      check_text_output(*request.csv, {request.first, request.second}, pairs_format, request.force);
     const compare::Comparison comparison = compare::compare(request);
-    write_text_output("", comparison.text);
+    if (request.csv == "") {
+      std::fputs(comparison.text.c_str(), stderr);
+    } else {
+      write_text_output("", comparison.text);
+    }
+    if (request.csv) write_text_output(*request.csv, comparison.csv);
     fails = !comparison.passes;
   });
   return world.any(fails) ? status::disagreement : status::done;
@@ -43,7 +52,7 @@ int run_report(const Group& world, const ReportRequest& request) {
   return status::done;
 }
 
-int run_check(const Launch& launch) {
+int run_check(const Launch& launch, bool lists_passes) {
   report::Console console(launch.world().is_root() ? stdout : nullptr);
   console.print(launch.summary());
   Index passed = 0;
@@ -62,11 +71,13 @@ int run_check(const Launch& launch) {
                                     name_of(layout), to_hex(digest), to_hex(expected));
         }
       }
+      if (failures.empty() && !lists_passes) continue;
       console.print(fmt::format("{:<6} {:<7} {}\n{}", failures.empty() ? "ok" : "FAILED",
                                 name_of(backend), golden.problem.description(), failures));
     }
   }
-  console.print(fmt::format("{} passed, {} failed\n", passed, failed));
+  console.print(
+      fmt::format("{}{} passed, {} failed\n", lists_passes ? "" : "check: ", passed, failed));
   return failed == 0 ? status::done : status::disagreement;
 }
 

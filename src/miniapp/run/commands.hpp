@@ -19,7 +19,7 @@ struct ReportRequest {
 
 int run_compare(const Group& world, const compare::Request& request);
 int run_report(const Group& world, const ReportRequest& request);
-int run_check(const Launch& launch);
+int run_check(const Launch& launch, bool lists_passes = true);
 int run_info(const Launch& launch);
 
 }  // namespace miniapp

@@ -18,7 +18,7 @@ constexpr double risk = 0.05;
 
 using CaseNumbers = std::vector<std::size_t>;
 
-/// The deck puts `normal` first in each.
+/// The deck puts `normal` first in each, and the control second.
 std::vector<CaseNumbers> comparisons_in(const Deck& deck) {
   std::map<std::string, std::size_t> places;
   std::vector<CaseNumbers> comparisons;
@@ -94,19 +94,21 @@ class Comparison {
     visits_[i].readings["throttling"].push_back(reading.throttling);
   }
 
-  void add_ratio(std::size_t i, Record& record) const {
-    if (i == 0) return;
+  [[nodiscard]] Interval ratio_of(std::size_t i) const {
     std::vector<double> ratios;
     for (std::size_t round = 0; round < visits_[i].timings.size(); ++round) {
       ratios.push_back(visits_[i].timings[round].seconds / visits_[0].timings[round].seconds);
     }
-    const Interval ratio = median_interval(ratios, risk / static_cast<double>(numbers_.size() - 1));
+    return median_interval(ratios, risk / static_cast<double>(numbers_.size() - 1));
+  }
+
+  void add_ratio(std::size_t i, Record& record) const {
+    if (i == 0) return;
+    const Interval ratio = ratio_of(i);
     record.set(of_case::ratio, ratio.middle);
     record.set(of_case::ratio_low, ratio.low);
     record.set(of_case::ratio_high, ratio.high);
-    record.set(of_case::finding, ratio.high < 1  ? "faster"
-                                 : ratio.low > 1 ? "slower"
-                                                 : "no measurable difference");
+    record.set(of_case::finding, finding_of(ratio, ratio_of(1)));
   }
 
   void add_readings(std::size_t i, Record& record) const {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <hdf5.h>
 #include <sched.h>
@@ -63,6 +65,24 @@ std::string cpu_name() {
       return line.substr(std::min(line.find(':') + 2, line.size()));
   }
   return "unknown";
+}
+
+/// The library that the loader chose, which may not be the one that the build found.
+std::string blas_name() {
+  const Backend backend = built_backends().back();
+  const char* const gemm = backend == Backend::cuda  ? "cublasDgemm_v2"
+                           : backend == Backend::hip ? "rocblas_dgemm"
+                                                     : "dgemm_";
+  Dl_info library{};
+  if (dladdr(dlsym(RTLD_DEFAULT, gemm), &library) == 0)
+    return "Kokkos Kernels' own code, or a static library";
+  std::error_code ignored;
+  std::string name = std::filesystem::weakly_canonical(library.dli_fname, ignored);
+  // OpenBLAS picks its kernels as it starts, and is slow on a CPU that it does not know.
+  void* const describe = dlsym(RTLD_DEFAULT, "openblas_get_config");
+  if (describe != nullptr && !is_device(backend))
+    name += fmt::format(" ({})", reinterpret_cast<const char* (*)()>(describe)());
+  return name;
 }
 
 /// Names only the first few, so that the cost does not grow with the job.
@@ -156,6 +176,7 @@ Attributes Launch::provenance() const {
   facts.set(of_run::mpi_version, version.substr(0, version.find_first_of(",\n")));
   facts.set(of_run::hdf5_version,
             fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE));
+  if (has_blas()) facts.set(of_run::blas, blas_name());
   facts.set(of_run::hosts, host_names(world_, node_));
   facts.set(of_run::ranks, Index{world_.size()});
   facts.set(of_run::cpu, cpu_name());

@@ -90,10 +90,14 @@ void Ledger::require_same_problem(std::size_t number, const Trial& trial) const 
   });
 }
 
+void Ledger::add_facts(const Attributes& facts) {
+  for (const auto& [name, value] : facts) facts_.set_unchecked(name, value);
+}
+
 void Ledger::open() {
   if (file_) return;
   const Group& world = launch_.world();
-  Attributes provenance = launch_.provenance();
+  add_facts(launch_.provenance());
   const bool resumes = !results_.path.empty();
   results_.path = world.from_root([&] {
     if (!output_) output_ = claim_output(request_, deck_);
@@ -106,11 +110,11 @@ void Ledger::open() {
     if (resumes) {
       file_->take_over(results_.provenance);
     } else {
-      provenance.set(of_run::deck, deck_.text);
-      provenance.set(of_run::command, command_);
-      provenance.set(of_run::cases, std::ssize(deck_.cases));
-      provenance.set(of_run::cases_digest, cases_digest_);
-      file_->create(results_.provenance = provenance);
+      facts_.set(of_run::deck, deck_.text);
+      facts_.set(of_run::command, command_);
+      facts_.set(of_run::cases, std::ssize(deck_.cases));
+      facts_.set(of_run::cases_digest, cases_digest_);
+      file_->create(results_.provenance = facts_);
     }
     set_last_words(fmt::format(
         "\nminiapp: stopped by a signal. Finished cases are in {}; add --resume to go on.\n",

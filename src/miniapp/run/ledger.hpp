@@ -28,6 +28,8 @@ class Ledger {
   /// Throws InputError unless a case that an earlier job finished had the same operands.
   void require_same_problem(std::size_t number, const Trial& trial) const;
 
+  /// More attributes for the root of a file that `open` has yet to create.
+  void add_facts(const Attributes& facts);
   /// Creates or takes over the file, unless that has been done.
   void open();
   void add(std::size_t number, Measurement measurement);
@@ -55,6 +57,7 @@ class Ledger {
   OutputRequest request_;
   std::string command_;
   std::string cases_digest_;
+  Attributes facts_;
   report::Console& console_;
   report::Table table_;
   Results results_;

@@ -59,6 +59,28 @@ void require_same_operands(const Group& world, const Deck& deck, const Ledger& l
   }
 }
 
+/// Returns whether any result fails.
+bool judge_all(const Group& world, const Deck& deck, Ledger& ledger, report::Console& console) {
+  if (deck.judged.empty()) return false;
+  bool any_fails = false;
+  for (std::size_t first = 0, end = 0; first < deck.cases.size(); first = end) {
+    const Case& task = deck.cases[first];
+    while (end < deck.cases.size() && deck.cases[end].problem == task.problem) ++end;
+    console.working_on("judging");
+    world.on_root([&] {
+      const Verdicts verdicts = judge_results(deck, *task.problem, task.backend);
+      console.print(verdicts.text);
+      for (const JudgedResult& judged : verdicts.results) {
+        ledger.add_verdict(first, end - 1, judged);
+        any_fails = any_fails || fails(judged.verdict);
+      }
+    });
+  }
+  return world.any(any_fails);
+}
+
+}  // namespace
+
 void run_cases(const Group& world, const Deck& deck, Ledger& ledger, report::Console& console) {
   std::optional<Trial> trial;
   std::optional<Reference> reference;
@@ -101,34 +123,13 @@ void run_cases(const Group& world, const Deck& deck, Ledger& ledger, report::Con
   }
 }
 
-/// Returns whether any result fails.
-bool judge_all(const Group& world, const Deck& deck, Ledger& ledger, report::Console& console) {
-  if (deck.judged.empty()) return false;
-  bool any_fails = false;
-  for (std::size_t first = 0, end = 0; first < deck.cases.size(); first = end) {
-    const Case& task = deck.cases[first];
-    while (end < deck.cases.size() && deck.cases[end].problem == task.problem) ++end;
-    console.working_on("judging");
-    world.on_root([&] {
-      const Verdicts verdicts = judge_results(deck, *task.problem, task.backend);
-      console.print(verdicts.text);
-      for (const JudgedResult& judged : verdicts.results) {
-        ledger.add_verdict(first, end - 1, judged);
-        any_fails = any_fails || fails(judged.verdict);
-      }
-    });
-  }
-  return world.any(any_fails);
-}
-
-}  // namespace
-
 int run_deck(const Launch& launch, const RunRequest& request) {
   const Group& world = launch.world();
   const Deck deck = read_deck(world, request);
   const bool csv_to_screen = request.csv && request.csv->empty();
   report::Console console(!world.is_root() ? nullptr : csv_to_screen ? stderr : stdout);
   Ledger ledger(launch, deck, request.output, request.command, console);
+  ledger.add_facts(request.facts);
   if (request.csv && !csv_to_screen) {
     std::vector<std::string> others = deck.input_files;
     others.push_back(request.output.path);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <vector>
 
 #include "miniapp/model/record.hpp"
@@ -30,6 +31,19 @@ inline Interval median_interval(std::vector<double> samples, double risk) {
     if (2 * at_most > risk) break;
   }
   return {median_of(samples), samples[k], samples[n - 1 - k]};
+}
+
+/// What a pattern's ratio of times shows, given that of a control whose true ratio is 1.
+inline std::string finding_of(const Interval& ratio, const Interval& control) {
+  constexpr double most_noise = 1.1;
+  const auto is_near_one = [](const Interval& i) {
+    return i.low <= 1 && i.high >= 1 && i.low >= 1 / most_noise && i.high <= most_noise;
+  };
+  // An effect must stand clear of whatever a noisy control seemed to show.
+  const bool is_quiet = is_near_one(control);
+  if (ratio.high < (is_quiet ? 1 : std::min(control.low, 1.0))) return "faster";
+  if (ratio.low > (is_quiet ? 1 : std::max(control.high, 1.0))) return "slower";
+  return is_quiet && is_near_one(ratio) ? "no measurable difference" : "inconclusive";
 }
 
 }  // namespace miniapp
