@@ -4,6 +4,7 @@ if(Kokkos_ENABLE_HIP)
 endif()
 
 find_package(benchmark REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_library(benchmarks_with_kokkos OBJECT device_studies.cpp integrals.cpp)
 target_link_libraries(benchmarks_with_kokkos PRIVATE samesum::samesum benchmark::benchmark)
@@ -11,7 +12,6 @@ target_link_libraries(benchmarks_with_kokkos PRIVATE samesum::samesum benchmark:
 add_executable(samesum_benchmarks main.cpp vendor.cpp)
 target_link_libraries(samesum_benchmarks PRIVATE benchmarks_with_kokkos miniapp_formula
   benchmark::benchmark)
-set_target_properties(samesum_benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
@@ -22,14 +22,16 @@ if(Kokkos_ENABLE_CUDA)
 else()
   find_package(BLAS REQUIRED)
   find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
-  target_include_directories(samesum_benchmarks SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
+  target_include_directories(BLAS::BLAS SYSTEM INTERFACE ${CBLAS_INCLUDE_DIR})
   target_link_libraries(samesum_benchmarks PRIVATE BLAS::BLAS)
+  if(TARGET samesum::mpi)
+    add_executable(samesum_collective_benchmarks collectives.cpp)
+    target_link_libraries(samesum_collective_benchmarks PRIVATE samesum::mpi BLAS::BLAS)
+  endif()
 endif()
 
 if(TARGET samesum::blas)
   add_executable(samesum_sparse_benchmarks sparse.cpp)
   target_link_libraries(samesum_sparse_benchmarks PRIVATE samesum::blas miniapp_model
     benchmark::benchmark)
-  set_target_properties(samesum_sparse_benchmarks PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

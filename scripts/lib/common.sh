@@ -21,7 +21,7 @@ configure() {
 configure_everything() {
   install_test_packages
   install_packages "${binding_packages[@]}"
-  configure developer "$@"
+  configure developer
 }
 
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}

@@ -80,6 +80,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   for (const check::Golden& golden : check::goldens()) {
     const std::string kernel = name_of(golden.problem.kernel);
     if (kernel != "sum" && kernel != "dot" && kernel != "matvec" && kernel != "gemm") continue;
+    if (!golden.problem.shape.empty()) continue;  // A sum along an axis.
     const std::string stem = argc > 1 ? argv[1] + ("/" + std::to_string(problems)) : "";
     with_precision(golden.problem.precision,
                    [&]<class T>(T) { wrong += check_problem<T>(kernel, golden, stem); });

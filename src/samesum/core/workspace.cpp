@@ -1,9 +1,9 @@
 #include "samesum/workspace.hpp"
 
-#include <pthread.h>
-
 #include <mutex>
 #include <new>
+
+#include <pthread.h>
 
 namespace samesum {
 namespace {
