@@ -124,7 +124,7 @@ TYPED_TEST(Ranks, GemmOnEveryGrid) {
         if (ranks() % grid_rows != 0) continue;
         const Grid grid = grid_of(grid_rows);
         samesum::Workspace workspace;
-        workspace.blocking = {64, 4, 128, 11, 9};
+        workspace.blocking = {64, 4, 128, m < 4 ? 2 : 11, m < 4 ? 2 : 9};
         Way<T> way = random_way<T>(random);
         way.workspace = &workspace;
         for (const Target target : some_targets()) {
