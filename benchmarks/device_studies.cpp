@@ -70,7 +70,7 @@ miniapp::Call square_matvec(miniapp::Layout layout) {
   problem.kernel = miniapp::Kernel::matvec;
   problem.m = problem.n = size;
   problem.a = problem.b = miniapp::pattern_operand("integers");
-  return miniapp::prepare_alone({miniapp::built_backends().back()}, problem, layout);
+  return miniapp::prepare_alone(miniapp::built_backends().back(), problem, layout);
 }
 
 template <bool Tree, bool Staged>
