@@ -61,8 +61,7 @@ struct FieldData {
     std::vector<Terms<T>> all;
     for (Index i = 0; i < extents[outer]; ++i) {
       for (Index j = 0; j < extents[inner]; ++j)
-        all.push_back(
-            terms(i * steps[outer] + j * steps[inner], extents.data()[axis], steps.data()[axis]));
+        all.push_back(terms(i * steps[outer] + j * steps[inner], extents[axis], steps[axis]));
     }
     return all;
   }

@@ -98,8 +98,8 @@ struct Library {
   static T reduce_functor(Target target, Mode mode, const Terms<T>& terms, bool is_dot);
   static T integrate(Target target, Mode mode, Integrand integrand, Index n);
   /// Returns how many outputs fell back.
-  static Index multiply(Target target, Mode mode, Kernel kernel, const Operand<T>& a,
-                        const Operand<T>& b, Operand<T>& c, Scaling<T> scaling = {},
+  static Index multiply(Target target, Mode mode, Kernel kernel, const Operand<T>& left,
+                        const Operand<T>& right, Operand<T>& output, Scaling<T> scaling = {},
                         samesum::Workspace* workspace = nullptr);
   /// Whether the engine's own sum of the terms in `exact` is certified, with no fallback.
   static bool certifies(Target target, const Terms<T>& terms, bool is_dot);

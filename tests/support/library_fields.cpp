@@ -16,7 +16,7 @@ auto mask_of(const FieldData<T>& data) {
   const bool by_rows = data.layouts[2] == Layout::right;
   const Kokkos::LayoutStride layout(items, by_rows ? rows * columns : 1, rows,
                                     by_rows ? columns : items, columns, by_rows ? 1 : items * rows);
-  const Kokkos::View<Flag***, Kokkos::LayoutStride, Memory> mask("mask", layout);
+  Kokkos::View<Flag***, Kokkos::LayoutStride, Memory> mask("mask", layout);
   const auto on_host = Kokkos::create_mirror_view(mask);
   for (Index i = 0; i < std::ssize(data.mask); ++i)
     on_host(i / columns / rows, i / columns % rows, i % columns) =

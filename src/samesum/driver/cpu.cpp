@@ -44,7 +44,7 @@ CpuTarget choose_target() {
     if ((SAMESUM_BUILT_TARGETS >> t & 1) == 0) continue;
     could_run = static_cast<CpuTarget>(t) <= widest_of_this_cpu();
     if (is_allowed && could_run) return static_cast<CpuTarget>(t);
-    built = targets[t].name + (built.empty() ? "" : " or " + built);
+    built.insert(0, built.empty() ? "" : " or ").insert(0, targets[t].name);
   }
   if (could_run)
     throw std::invalid_argument("samesum: SAMESUM_CPU is '" + ceiling + "', and this build has " +

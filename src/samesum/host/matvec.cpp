@@ -51,8 +51,8 @@ class RowTiles {
   [[nodiscard]] Index tile_rows() const { return kernel_.tile_rows; }
 
   /// The sums of up to `tile_rows` rows over the columns, which last until the worker's next call.
-  SAMESUM_HOST_INLINE const Packed<Acc>* sum(int worker, Index item, Range rows,
-                                             Range columns) const {
+  [[nodiscard]] SAMESUM_HOST_INLINE const Packed<Acc>* sum(int worker, Index item, Range rows,
+                                                           Range columns) const {
     Packed<Acc>* const sums = sums_ + worker * packs_each_;
     kernel_.sum(a_[item].block(rows, columns), x_[item].with_rows(columns), sums);
     return sums;

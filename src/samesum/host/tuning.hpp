@@ -3,7 +3,7 @@
 
 #include "samesum/core/pack.hpp"
 
-namespace samesum::detail::inline SAMESUM_TARGET::tuning {
+namespace samesum::detail::inline SAMESUM_TARGET::tuning {  // NOLINT(*-nested-namespaces)
 
 inline constexpr int cache_line = 64;
 
