@@ -52,7 +52,7 @@ Work formula_in(miniapp::Precision precision, miniapp::Mode mode) {
   miniapp::Call call =
       miniapp::prepare_alone(miniapp::built_backends().back(), problem, miniapp::Layout::right);
   call.mode = mode;
-  return [call] { miniapp::execute(call); };
+  return [call, kept_alive = problem.integral] { miniapp::execute(call); };
 }
 
 template <class T>

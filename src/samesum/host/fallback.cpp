@@ -126,6 +126,11 @@ struct Room {
   accumulators::LongAccumulator* totals;
 };
 
+/// A round's accumulators do not fit in the cache.
+void prefetch_whole(const accumulators::LongAccumulator& total) {
+  for (Index at = 0; at < Index{sizeof(total)}; at += tuning::cache_line) prefetch(&total, at);
+}
+
 /// Every cell of a block, in an order in which neighbours share their rows and columns.
 std::vector<Cell> all_cells(Index rows, Index columns) {
   std::vector<Cell> cells;
@@ -182,6 +187,7 @@ Index HostEngine::sum_cells(Panels<T>& panels, Cells cells, const Output<T>& out
       const Range mine = round.share(worker, workers.size());
       for (Index i = mine.first; i < mine.end(); ++i) {
         const Cell cell = cells.list[i];
+        if (!one_line && i + 1 < mine.end()) prefetch_whole(room.totals[i + 1]);
         if (!one_line && terms.first == 0) std::construct_at(room.totals + i);
         accumulators::LongAccumulator& total = one_line ? reused : room.totals[i];
         add_lines<T>(a[rows.place_of(cell.row)], b[columns.place_of(cell.column)],
