@@ -7,6 +7,7 @@ PYTHONPATH=build/python benchmarks/bindings/time_axes.py
 
 import statistics
 import timeit
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -22,7 +23,10 @@ def main() -> None:
         a = np.random.default_rng(1).standard_normal(shape)
         for axis in range(a.ndim):
             for mode in MODES:
-                calls = [partial(samesum.sum, a, axis, mode=mode), partial(np.sum, a, axis)]
+                calls: list[Callable[[], object]] = [
+                    partial(samesum.sum, a, axis, mode=mode),
+                    partial(np.sum, a, axis),
+                ]
                 turns = [[timeit.timeit(call, number=2) / 2 for call in calls] for _ in range(7)]
                 ratio = statistics.median(ours / theirs for ours, theirs in turns)
                 name = f"axis/f64/{'x'.join(map(str, shape))}/{axis}/{mode}"
