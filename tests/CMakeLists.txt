@@ -85,6 +85,8 @@ endforeach()
 foreach(threads 1 3 4 5)
   add_samesum_test(threads.${threads}.digests ${threads} samesum_digests)
 endforeach()
+# Teams of one thread stand in for an AMD GPU, whose smaller scratch changes what GEMM allocates.
+add_samesum_test(threads.1.workspace 1 library_tests --gtest_filter=*Workspace*)
 foreach(threads 3 5)
   add_samesum_test(threads.${threads}.order ${threads} library_tests
     --gtest_filter=*RandomSizes*:*FewLongRows*:*EveryThread*:*Batches*:*FailsForEvery*)

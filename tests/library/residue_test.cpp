@@ -225,7 +225,14 @@ TYPED_TEST(Residues, StayWithinTheMeasuredWorkspace) {
     this->expect_exact(p);
     this->add_cancelling_pairs(p, 100);
     this->expect_exact(p);
-    make_cancelling(p);
+    // These lines span more bits than all the moduli have, so the tile kernel takes its buffers
+    // too.
+    p = this->normal(m, n, k);
+    this->add_cancelling_pairs(p, 0);
+    for (Index t = 0; t < k; ++t) {
+      for (Index i = 0; i < m; ++i) p.a_at(i, t) = std::ldexp(p.a_at(i, t), t < 10 ? 120 : -110);
+      for (Index j = 0; j < n; ++j) p.b_at(t, j) = std::ldexp(p.b_at(t, j), t < 10 ? 120 : 0);
+    }
     this->expect_exact(p);
     for (Index i = 0; i < m; ++i) p.a_at(i, 0) = Format<TypeParam>::infinity();
     this->expect_exact(p);

@@ -3,14 +3,10 @@
 #include <random>
 #include <vector>
 
-#include "samesum/device/byte_product.hpp"
 #include "samesum/device/engine.hpp"
 #include "samesum/device/residue_sums.hpp"
+#include "samesum/device/vendor_product.hpp"
 #include "samesum/driver/panels.hpp"
-
-#ifdef SAMESUM_CUBLAS
-#include "samesum/device/cuda/cublas.hpp"
-#endif
 
 namespace samesum::detail::inline SAMESUM_ON_DEVICE {
 
@@ -22,16 +18,6 @@ using namespace residues;
 
 /// With a residue to start from, the products of so many bytes stay within 32 bits.
 constexpr Index most_terms = Index{1} << 16;
-
-/// Returns false, having done nothing, if no library of the vendor takes it.
-bool multiply_on_matrix_units([[maybe_unused]] const Device& device,
-                              [[maybe_unused]] const ByteProduct& product) {
-#ifdef SAMESUM_CUBLAS
-  return cuda::multiply(device.space, product);
-#else
-  return false;
-#endif
-}
 
 void multiply_bytes(const Device& device, const ByteProduct& product) {
   // One call for all the planes is quicker only while each is small.
@@ -253,20 +239,13 @@ class ResiduesOnDevice final : public ResidueMethod<T> {
   Workspace& workspace_;
 };
 
-#ifdef SAMESUM_CUBLAS
-constexpr bool has_vendors_product = true;
-#else
-constexpr bool has_vendors_product = false;
-#endif
-
 }  // namespace
 
 /// Without matrix units the mode's own sums are quicker, so only the tests' host space goes
 /// without.
 std::unique_ptr<ResidueMethod<T>> DeviceEngine::residue_method() {
   if constexpr (!runs_on_host<Kokkos::DefaultExecutionSpace>) {
-    if (!has_vendors_product) return nullptr;
-    if (!workspace().is_measuring() &&
+    if (!has_vendors_product ||
         !passes_once(device_, [this] { return matrix_units_are_exact(device_); }))
       return nullptr;
   }

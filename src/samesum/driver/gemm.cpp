@@ -51,18 +51,20 @@ struct Blocks {
     if (engine.workspace().is_measuring()) {
       const MatrixProduct<T> largest = items.items({0, smaller(items.a.batch, limits.items)})
                                            .block({0, limits.rows}, {0, limits.columns});
+      if (residues != nullptr) {
+        const MatrixProduct<T> one = largest.items({0, 1});
+        const MatrixProduct<T> part =
+            one.block({0, ceil_div(limits.rows, 2)}, {0, ceil_div(limits.columns, 2)});
+        static_cast<void>(try_residues(*residues, Moduli::usual, one));
+        static_cast<void>(try_residues(*residues, Moduli::lossless, part));
+        static_cast<void>(sum_in_mode(part));
+        return 0;
+      }
       static_cast<void>(sum_in_mode(largest));
       if (may_skip_certificate(smaller(rows, columns), limits)) {
         const Index side = engine.side_of_a_round();
         static_cast<void>(method_for(largest));
         static_cast<void>(sum_in_long_accumulators(largest, side, side));
-      }
-      if (residues != nullptr) {
-        const MatrixProduct<T> one = largest.items({0, 1});
-        static_cast<void>(try_residues(*residues, Moduli::usual, one));
-        static_cast<void>(try_residues(
-            *residues, Moduli::lossless,
-            one.block({0, ceil_div(limits.rows, 2)}, {0, ceil_div(limits.columns, 2)})));
       }
       return 0;
     }
