@@ -87,10 +87,18 @@ inline namespace SAMESUM_TARGET {
 template <class Space, class X, class T = FieldValue<X>>
 T sum_field(const char* function, const Group& group, const Space& space, const X& x, Mode mode,
             bool as_norm) {
-  FieldOperand<T> operand = FieldOf<X>(x).operand_on(space, as_norm);
-  T result = 0;
-  Driver<T>{function, *engine_for<T>(space), mode}.sum_fields(group, {&operand, 1}, {&result, 1});
-  return result;
+  const auto engine = engine_for<T>(space);
+  const Driver<T> driver{function, *engine, mode};
+  if constexpr (IsVector<X>) {
+    const Matrices<const T> v = as_vector<T, Space>(x);
+    const Terms<T> terms{as_norm ? 2 : 1, {v.data, v.data}, {v.row_stride, v.row_stride}};
+    return driver.reduce(group, {terms, {0, v.rows}, as_norm});
+  } else {
+    FieldOperand<T> operand = FieldOf<X>(x).operand_on(space, as_norm);
+    T result = 0;
+    driver.sum_fields(group, {&operand, 1}, {&result, 1});
+    return result;
+  }
 }
 
 /// An axis that does not exist becomes one that the driver refuses.

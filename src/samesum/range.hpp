@@ -20,6 +20,7 @@ struct Range {
   /// Part `part` of `parts` near-equal runs, cut at multiples of `grain` from the start.
   [[nodiscard]] SAMESUM_INLINE constexpr Range share(Index part, Index parts,
                                                      Index grain = 1) const {
+    if (parts == 1 && part == 0) return *this;  // Dividing would be much of a tiny call.
     const Index grains = detail::ceil_div(count, grain);
     const Index each = grains / parts;
     const Index extra = grains % parts;

@@ -37,7 +37,7 @@ TYPED_TEST(Certificate, HoldsAtEveryDistanceFromATie) {
   constexpr Index steering = 6;
   Random random(1);
   for (const Kernel kernel : kernels) {
-    for (const Index k : {9, 70, 300, 1100}) {
+    for (const Index k : {9, 20, 70, 300, 1100}) {
       for (const bool positive : {false, true}) {
         auto p = Product<T>::normal(random, kernel, 1, 180, 2, k);
         for (auto* values : {&p.a, &p.b}) {
@@ -60,6 +60,29 @@ TYPED_TEST(Certificate, HoldsAtEveryDistanceFromATie) {
         EXPECT_GT(fallbacks.fewest, 0) << "no quick stage can see to the last rows' last bits";
         EXPECT_LT(fallbacks.most, p.m) << "the first rows are far from ties";
       }
+    }
+  }
+}
+
+// After a large first term, every addition in doubles loses nearly half an ulp, all the same way.
+// Row i starts i such losses below a tie, so a bound that is too small rounds some row down.
+TEST(CertificateOfFloats, CoversTheWorstRoundingErrors) {
+  Random random(11);
+  for (const Kernel kernel : kernels) {
+    for (const Index k : {12, 60, 128, 500}) {
+      auto p = Product<float>::normal(random, kernel, 1, k + 8, 1, k);
+      std::fill(p.b.begin(), p.b.end(), 0x1p-27F);
+      p.b[0] = 1;
+      p.b[1] = 0x1p-12F;
+      for (Index i = 0; i < p.m; ++i) {
+        std::fill_n(&p.a_at(i, 0), k, 0x1.fcp-27F);
+        p.a_at(i, 0) = 1;
+        p.a_at(i, 1) = 0x1p-12F;
+        p.a_at(i, 2) = -static_cast<float>(i) * 0x1p-26F;
+      }
+      const std::vector<float> expected = p.expected(Mode::exact);
+      ASSERT_NE(expected.front(), expected.back());
+      expect_right(random, p);
     }
   }
 }

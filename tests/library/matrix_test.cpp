@@ -90,6 +90,43 @@ TYPED_TEST(Matrix, GemmFollowsTheOrderAroundEveryBlockSize) {
   }
 }
 
+// These take both register tiles, with every ragged edge.
+TYPED_TEST(Matrix, GemmOfSmallShapes) {
+  Random random(14);
+  for (Index n = 1; n <= 52; ++n) {
+    expect_all_modes(
+        random, Product<TypeParam>::normal(random, Kernel::gemm, 1 + n % 2, between(random, 1, 18),
+                                           n, between(random, 1, 70), 6));
+  }
+}
+
+// Small items go to the engine together, so each cell must find its own operands again.
+TYPED_TEST(Matrix, ItemsOfABatchFallBackApart) {
+  using T = TypeParam;
+  Random random(15);
+  Product<T> batch{Kernel::gemm, 9, 5, 7, 11};
+  Index cancelling = 0;
+  for (Index i = 0; i < batch.batch; ++i) {
+    auto item = Product<T>::normal(random, Kernel::gemm, 1, batch.m, batch.n, batch.k);
+    if (i % 3 == 1) {
+      make_cancelling(item);
+      cancelling += batch.m * batch.n;
+    }
+    // Whole numbers cancel to zeros, which only the second stage decides.
+    for (auto* values : {&item.a, &item.b}) {
+      for (T& x : *values) x = i % 3 == 2 ? std::round(x) : x;
+    }
+    batch.a.insert(batch.a.end(), item.a.begin(), item.a.end());
+    batch.b.insert(batch.b.end(), item.b.begin(), item.b.end());
+  }
+  const std::vector<T> expected = batch.expected(Mode::exact);
+  for (const Target target : all_targets()) {
+    const Outputs<T> outputs = run_product(target, Mode::exact, batch, random_way<T>(random));
+    EXPECT_TRUE(same_bits(outputs.values, expected)) << describe(target, Mode::exact);
+    EXPECT_EQ(outputs.fallbacks, cancelling) << describe(target, Mode::exact);
+  }
+}
+
 TYPED_TEST(Matrix, GemmLargeEnoughForEveryThread) {
   Random random(4);
   expect_all_modes(random, Product<TypeParam>::normal(random, Kernel::gemm, 1, 101, 67, 131));

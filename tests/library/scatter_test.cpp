@@ -63,6 +63,16 @@ TYPED_TEST(ScatterAdd, EveryThreadCountAndOrderOfManyTerms) {
   }
 }
 
+TYPED_TEST(ScatterAdd, FewTermsInAHugeOutputComeOnceOrOften) {
+  using T = TypeParam;
+  Random random(6);
+  constexpr Index outputs = 400'000;
+  std::vector<Index> index = random_indices(random, 6000, outputs);
+  for (std::size_t i = 3000; i < index.size(); ++i) index[i] = index[between(random, 0, 999)];
+  std::shuffle(index.begin(), index.end(), random);
+  expect_mpfr(index, random_values<T>(random, 6000, -20, 20), random_values<T>(random, outputs));
+}
+
 TYPED_TEST(ScatterAdd, TiesCancellationAndOverflow) {
   using T = TypeParam;
   using Limits = std::numeric_limits<T>;

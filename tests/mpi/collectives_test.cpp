@@ -143,6 +143,26 @@ TYPED_TEST(Collectives, ManyAccumulatorsTakeOneAndASecondOnlyIfUndecided) {
   }
 }
 
+// A long message is announced first, so one rank's may be while its partner's is not.
+TEST(CollectivesMessages, OfAnySizesAreJoinedInOrder) {
+  using samesum::detail::Message;
+  const samesum::detail::Ranks world(MPI_COMM_WORLD);
+  for (int shortest = 1900; shortest < 2100; shortest += 7) {
+    const auto message_of = [&](int rank) {
+      return Message(static_cast<std::size_t>(shortest + rank % 2 * 50),
+                     static_cast<std::byte>(rank));
+    };
+    const auto join = [](Message& left, const Message& right) {
+      left.insert(left.end(), right.begin(), right.end());
+    };
+    Message expected;
+    for (int rank = 0; rank < world.size(); ++rank) join(expected, message_of(rank));
+    Message mine = message_of(world.rank());
+    world.exchange({"test"}, mine, join);
+    EXPECT_EQ(mine, expected) << shortest;
+  }
+}
+
 TYPED_TEST(Collectives, MistakesReachEveryRank) {
   using T = TypeParam;
   const bool is_last = this->world.rank() == this->world.size() - 1;

@@ -61,6 +61,13 @@ SAMESUM_INLINE V opaque(V x) {
   return x;
 }
 
+/// The same for an address.
+template <class T>
+SAMESUM_HOST_INLINE T* opaque_address(T* at) {
+  asm("" : "+r"(at));
+  return at;
+}
+
 /// a * b, rounded, whatever the compiler's setting for contraction.
 template <class V>
 SAMESUM_INLINE V multiply(V a, V b) {
@@ -166,6 +173,21 @@ SAMESUM_INLINE V power_of_two(V k) {
   return bit_cast<V>(bit_cast<Unsigned<V>>(k + (integer_shift + 1023)) << 52);
 }
 
+/// Whether a comparison held in any lane.
+template <class Mask>
+SAMESUM_INLINE bool any(Mask mask) {
+#if defined(SAMESUM_X86)
+  if constexpr (sizeof(Mask) == 32)
+    return _mm256_testz_si256(bit_cast<__m256i>(mask), bit_cast<__m256i>(mask)) == 0;
+#if defined(__AVX512F__)
+  else if constexpr (sizeof(Mask) == 64)
+    return _mm512_test_epi32_mask(bit_cast<__m512i>(mask), bit_cast<__m512i>(mask)) != 0;
+#endif
+  else
+#endif
+    return fold_pack(mask, [](auto a, auto b) SAMESUM_INLINE_LAMBDA { return a | b; }) != 0;
+}
+
 /// Zero in finite lanes and NaN in the others, so that sums of it find any that is not finite.
 template <class V>
 SAMESUM_INLINE V zero_if_finite(V x) {
@@ -199,6 +221,22 @@ SAMESUM_INLINE V subtract_on_multiplier(V a, V b) {
   else
     return detail::fma(b, opaque(broadcast<V>(-1)), a);
 }
+
+#if defined(SAMESUM_X86) && defined(__AVX512F__)
+#define SAMESUM_DIRECTED_ROUNDING
+// These round up, or else down, whatever the thread's rounding mode.
+template <bool Up>
+inline constexpr int direction =
+    (Up ? _MM_FROUND_TO_POS_INF : _MM_FROUND_TO_NEG_INF) | _MM_FROUND_NO_EXC;
+template <bool Up>
+SAMESUM_HOST_INLINE Pack<double> add_directed(Pack<double> a, Pack<double> b) {
+  return _mm512_maskz_add_round_pd(0xff, a, b, direction<Up>);
+}
+template <bool Up>
+SAMESUM_HOST_INLINE Pack<double> fma_directed(Pack<double> a, Pack<double> b, Pack<double> c) {
+  return _mm512_fmadd_round_pd(a, b, c, direction<Up>);
+}
+#endif
 
 /// Loads width<V> values, widening them if V's lanes are wider than T.
 template <class V, class T>
@@ -248,6 +286,24 @@ SAMESUM_HOST_INLINE void prefetch(const void* at, Index bytes = 0) {
 template <class V>
 SAMESUM_INLINE void store(Scalar<V>* to, V values) {
   memcpy(to, &values, sizeof(values));
+}
+
+/// Stores the first `count` <= width<V> lanes, touching no memory past them.
+template <class V>
+SAMESUM_HOST_INLINE void store_first(Scalar<V>* to, V values, int count) {
+#if defined(SAMESUM_X86) && defined(__AVX512VL__)
+  const unsigned wanted = (1U << count) - 1;
+  if constexpr (is_vector<V, double, 8>)
+    _mm512_mask_storeu_pd(to, static_cast<__mmask8>(wanted), values);
+  else if constexpr (is_vector<V, float, 16>)
+    _mm512_mask_storeu_ps(to, static_cast<__mmask16>(wanted), values);
+  else if constexpr (is_vector<V, float, 8>)
+    _mm256_mask_storeu_ps(to, static_cast<__mmask8>(wanted), values);
+  else
+#endif
+    unrolled<width<V>>([&](int i) SAMESUM_INLINE_LAMBDA {
+      if (i < count) to[i] = lane(values, i);
+    });
 }
 
 }  // namespace samesum::detail

@@ -100,6 +100,19 @@ SAMESUM_INLINE void fold_steps(const Step& step) {
   }
 }
 
+/// Lane j of pack i trades places with lane i of pack j.
+template <class V>
+SAMESUM_HOST_INLINE void transpose(V (&square)[width<V>]) {
+  fold_steps<width<V>>([&]<int Half>(std::integral_constant<int, Half>) SAMESUM_INLINE_LAMBDA {
+    unrolled<width<V>>([&](int i) SAMESUM_INLINE_LAMBDA {
+      if ((i & Half) != 0) return;
+      const V upper = pick_halves<Half, 0>(square[i], square[i | Half]);
+      square[i | Half] = pick_halves<Half, Half>(square[i], square[i | Half]);
+      square[i] = upper;
+    });
+  });
+}
+
 /// Folds N accumulators into the first.
 template <int N, class Acc>
 SAMESUM_INLINE void fold_array(Acc* acc) {

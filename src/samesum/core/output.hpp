@@ -22,6 +22,12 @@ SAMESUM_INLINE V updated(const Output<T>& out, V sum, const Read& read_old) {
   return out.is_reproducible ? canonical(value) : value;
 }
 
+/// Whether an output simply becomes its sum, once that is rounded and accepted.
+template <Real T>
+SAMESUM_INLINE bool is_plain(const Output<T>& out) {
+  return out.alpha == 1 && out.beta == 0;
+}
+
 /// Updates width<V> outputs that are adjacent in memory.
 template <Real T, class V>
 SAMESUM_INLINE void write(const Output<T>& out, T* at, V sum) {

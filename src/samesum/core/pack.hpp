@@ -108,20 +108,23 @@ SAMESUM_INLINE void unrolled(const F& f) {
   for (int i = 0; i < N; ++i) f(i);
 }
 
-/// Combines a pack's lanes from left to right.
+/// Combines a pack's lanes, half of them at a time. `combine` takes packs of any width.
 SAMESUM_CALLS_HOST_OR_DEVICE
 template <class V, class Combine>
 SAMESUM_INLINE Scalar<V> fold_pack(V pack, const Combine& combine) {
-  Scalar<V> result = lane(pack, 0);
-  SAMESUM_UNROLL
-  for (int i = 1; i < width<V>; ++i) result = combine(result, lane(pack, i));
-  return result;
+  if constexpr (width<V> == 1) {
+    return pack;
+  } else {
+    using Half = Vector<Scalar<V>, width<V> / 2>;
+    Half halves[2];
+    memcpy(halves, &pack, sizeof(pack));
+    return fold_pack(static_cast<Half>(combine(halves[0], halves[1])), combine);
+  }
 }
 
-/// Whether a comparison held in any lane.
-template <class Mask>
-SAMESUM_INLINE bool any(Mask mask) {
-  return fold_pack(mask, [](auto a, auto b) SAMESUM_INLINE_LAMBDA { return a | b; }) != 0;
+template <class V>
+SAMESUM_INLINE Scalar<V> largest_lane(V pack) {
+  return fold_pack(pack, [](auto a, auto b) SAMESUM_INLINE_LAMBDA { return larger(a, b); });
 }
 
 /// Cuts the lanes into groups of 2 * Half. Each group of the result is Half lanes of that group of

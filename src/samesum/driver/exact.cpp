@@ -5,6 +5,7 @@
 
 #include "samesum/core/environment.hpp"
 #include "samesum/core/node.hpp"
+#include "samesum/driver/checked_words.hpp"
 #include "samesum/driver/exchange.hpp"
 #include "samesum/driver/root.hpp"
 #include "samesum/exact_accumulator.hpp"
@@ -17,8 +18,7 @@ using accumulators::LongAccumulator;
 /// Up to here a sum that checks itself costs no more than a certificate, and ties are common.
 constexpr Index few_terms = 256;
 
-/// Self-checking sums in a message, as one array for each word, so that loops over them vectorise.
-/// Plain values need only the first.
+/// Self-checking sums in a message.
 template <Real T>
 class CheckedSums {
  public:
@@ -30,60 +30,35 @@ class CheckedSums {
     message_.resize(bytes_for(are_plain ? 1 : word_count<State>));
   }
 
-  void set(Index i, const State& state) { set(words_of(message_), count_, i, state); }
-  void set_plain(Index i, T value) { words_of(message_)[i] = value; }
+  void set(Index i, const State& state) { words_of(message_).set(i, state); }
+  void set_plain(std::span<const T> values) {
+    std::copy(values.begin(), values.end(), words_of(message_).words);
+  }
 
   void add_over(const Peers& peers, const Agreement& agreement) {
     peers.exchange(agreement, message_, [&](Message& left, Message& right) {
-      const bool are_plain[] = {left.size() == bytes_for(1), right.size() == bytes_for(1)};
+      const bool was_plain = words_of(left).are_plain;
       left.resize(bytes_for(word_count<State>));
-      if (are_plain[1] && are_plain[0]) return merge<true, true>(words_of(left), words_of(right));
-      if (are_plain[1]) return merge<false, true>(words_of(left), words_of(right));
-      merge<false, false>(words_of(left), words_of(right));
+      with_cpu_target([&](auto target) {
+        CheckedLoops<T, target>::merge({words_of(left).words, count_, was_plain}, words_of(right));
+      });
     });
     message_.resize(bytes_for(word_count<State>));
   }
 
-  [[nodiscard]] State operator[](Index i) { return get<false>(words_of(message_), count_, i); }
+  [[nodiscard]] State operator[](Index i) { return words_of(message_).get(i); }
 
-  /// Returns whether every sum is decided. Those that are not become NaN.
-  bool round(T* __restrict results) {
-    const double* const words = words_of(message_);
-    const Index count = count_;
-    Bits<T> undecided = 0;
-    for (Index i = 0; i < count; ++i) {
-      results[i] = rounded<T>(get<false>(words, count, i));
-      undecided |= bit_cast<Bits<T>>(results[i] - results[i]);
-    }
-    return undecided == 0;
+  bool round(T* results) {
+    return with_cpu_target(
+        [&](auto target) { return CheckedLoops<T, target>::round(words_of(message_), results); });
   }
 
  private:
   [[nodiscard]] std::size_t bytes_for(int words) const {
     return static_cast<std::size_t>(count_ * words) * sizeof(double);
   }
-  static double* words_of(Message& message) { return reinterpret_cast<double*>(message.data()); }
-
-  template <bool IsPlain>
-  SAMESUM_HOST_INLINE static State get(const double* words, Index count, Index i) {
-    return from_words<State>([&](int w) { return IsPlain && w > 0 ? 0 : words[w * count + i]; });
-  }
-  SAMESUM_HOST_INLINE static void set(double* words, Index count, Index i, const State& state) {
-    unrolled<word_count<State>>([&](int w) { words[w * count + i] = word_of(state, w); });
-  }
-
-  template <bool LeftIsPlain, bool RightIsPlain>
-  void merge(double* __restrict left, const double* __restrict right) const {
-    const Index count = count_;
-    for (Index i = 0; i < count; ++i) {
-      State sum = get<LeftIsPlain>(left, count, i);
-      if constexpr (RightIsPlain) {
-        sum.add(right[i]);
-      } else {
-        sum.merge(get<false>(right, count, i));
-      }
-      set(left, count, i, sum);
-    }
+  CheckedWords<T> words_of(Message& message) const {
+    return {reinterpret_cast<double*>(message.data()), count_, message.size() == bytes_for(1)};
   }
 
   Index count_;
@@ -217,7 +192,7 @@ template <Real T>
 void add_over_peers(const char* function, const Peers& peers, std::span<T> values) {
   in_default_environment([&] {
     CheckedSums<T> sums(std::ssize(values), true);
-    for (Index i = 0; i < std::ssize(values); ++i) sums.set_plain(i, values.data()[i]);
+    sums.set_plain(values);
     const std::vector<T> mine(values.begin(), values.end());
     round_over_peers(function, peers, sums, values, {},
                      [&](std::size_t i, LongAccumulator& total) { total.add(mine[i]); });

@@ -35,7 +35,11 @@ std::vector<T> sum_split_rows(Engine<T>& engine, Mode mode, const Peers& peers,
   });
   Message message;
   for (const Forest<Node<T>>& forest : forests) append(message, forest);
-  join_forests<T>(peers, {"samesum"}, message, sums);
+  const bool is_ragged = columns.count > 0 && columns.offset % chunk != 0;
+  join_forests<T>(peers,
+                  {"samesum::mpi::matvec",
+                   is_ragged ? "the columns are not cut as share_of_columns cuts them" : ""},
+                  message, sums);
   return sums;
 }
 
@@ -98,10 +102,6 @@ Index Driver<T>::matvec(const Peers& peers, MatrixProduct<T> product) const {
                      {product.a.rows, product.out.alpha == 0 ? 1 : 0, static_cast<Index>(mode)},
                      "the number of rows, alpha or the mode"},
                     product.a.columns);
-    const bool is_ragged = columns.count > 0 && columns.offset % order::matvec_chunk<T> != 0;
-    if (peers.size() > 1)
-      peers.agree(
-          {function, is_ragged ? "the columns are not cut as share_of_columns cuts them" : ""});
     if (write_if_trivial(product.out, columns.total)) return Index{0};
     const Index fallbacks =
         peers.size() > 1

@@ -58,11 +58,6 @@ void Peers::exchange(const Agreement& agreement, Message& message, Join join) co
     refuse(agreement, {reinterpret_cast<const char*>(message.data()), message.size()});
 }
 
-void Peers::agree(const Agreement& agreement) const {
-  Message none;
-  exchange(agreement, none, [](Message&, Message&) {});
-}
-
 Placement Peers::place(const Agreement& agreement, Index count) const {
   if (size() == 1) return agree(agreement), Placement{0, count, count};
   const auto count_in = [](const Message& message) {

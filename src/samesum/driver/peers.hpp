@@ -53,7 +53,11 @@ class SAMESUM_EXPORT Peers {
   /// throws std::invalid_argument on every process, so that none is left waiting.
   void exchange(const Agreement& agreement, Message& message, Join join) const;
   /// The same with no message.
-  void agree(const Agreement& agreement) const;
+  void agree(const Agreement& agreement) const {
+    if (size_ == 1 && agreement.complaint.empty()) return;
+    Message none;
+    exchange(agreement, none, [](Message&, Message&) {});
+  }
   [[nodiscard]] Placement place(const Agreement& agreement, Index count) const;
 
   [[nodiscard]] virtual bool any(bool yes) const { return yes; }

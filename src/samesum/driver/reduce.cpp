@@ -173,7 +173,8 @@ void reduce_all(const Driver<T>& call, const Peers& peers, const Placement* part
     if (sums[i].takes_root)
       results[i] = is_ordered ? root_if_safe(results[i]) : detail::sqrt(results[i]);
   }
-  if (is_ordered) repair_sums(call.engine, peers, sums, results);
+  if (is_ordered && !std::all_of(results.begin(), results.end(), all_finite<T>))
+    repair_sums(call.engine, peers, sums, results);
 }
 
 }  // namespace

@@ -62,26 +62,38 @@ SAMESUM_NOINLINE void add_streams(Acc (&lanes)[Chunks][Packs], const Arrays<T, F
   }
 }
 
-/// A run of one chunk that starts at lane 0.
-template <class Acc, std::size_t Packs, Real T, int Factors>
+/// A run of one chunk that starts at lane 0. `Streams` says that it comes from main memory.
+template <bool Streams = false, class Acc, std::size_t Packs, Real T, int Factors>
 SAMESUM_NOINLINE void add_run(Acc (&lanes)[Packs], const Arrays<T, Factors> terms, Index count) {
   using V = Word<Acc>;
-  constexpr int row_terms = order::reduce_lanes<T>;
+  constexpr int row_terms = Packs * width<V>;
   constexpr int rows = tuning::rows_per_pass;
+  constexpr bool fits_in_registers = Packs * word_count<Acc> <= tuning::vector_registers * 3 / 4;
+  const auto ask_ahead = [&](Index i) SAMESUM_INLINE_LAMBDA {
+    if (!Streams) return;
+    for (const T* factor : terms.factor) prefetch(factor + i, tuning::lone_stream_distance);
+  };
   Index done = 0;
-  if constexpr (Packs * word_count<Acc> <= tuning::vector_registers * 3 / 4) {
-    // Lanes that stay in registers can take their terms in the order of memory.
+  if constexpr (fits_in_registers) {
     Acc held[Packs];
     unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA { assign(held[p], lanes[p]); });
     for (; done + row_terms <= count; done += row_terms) {
       unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA {
+        if (p * width<V> % lanes_per_group<T> == 0) ask_ahead(done + p * width<V>);
         terms.template add_to<V>(held[p], done + p * width<V>);
       });
     }
     unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA { assign(lanes[p], held[p]); });
+  } else if constexpr (Acc::traits.is_certified) {
+    // With no order to keep, each half of the lanes can take one half of the terms.
+    auto* const halves = reinterpret_cast<Acc(*)[Packs / 2]>(lanes);
+    const Index first = smaller(ceil_div(count, row_terms) * (row_terms / 2), count);
+    add_run<Streams>(halves[0], terms, first);
+    return add_run<Streams>(halves[1], terms.from(first), count - first);
   } else {
     for (; done + rows * row_terms <= count; done += rows * row_terms) {
       for_groups<Acc, T>([&](int pack, int lane) SAMESUM_INLINE_LAMBDA {
+        unrolled<rows>([&](int r) { ask_ahead(done + rows * lane + r * lanes_per_group<T>); });
         add_group<rows>(lanes + pack, terms.from(done + lane), row_terms);
       });
     }
@@ -132,42 +144,56 @@ class ChunkSums {
 
   /// `range` starts the chunk at which the forest ends.
   void sum(Range range, Forest<Acc>& forest) {
-    constexpr Index chunk = order::reduce_chunk<T>;
     Index done = 0;
-    if (reader_.is_in_place() &&
-        range.count * Factors * Index{sizeof(T)} >= tuning::streaming_bytes) {
-      constexpr int bands = tuning::streams / Factors;
-      // An odd length keeps the streams off each other's cache sets and memory banks.
-      const Index band = (range.count / chunk / bands - 1) | 1;
-      Forest<Acc> forests[bands];
-      for (int b = 0; b < bands; ++b) forests[b].restart(forest.end() + b * band);
-      for (Index c = 0; c < band; ++c)
-        push<bands>(forests, range.slice(c * chunk, chunk), band * chunk);
-      for (const Forest<Acc>& next : forests) forest.append(next);
-      done = bands * band * chunk;
-    }
-    for (; done < range.count; done += chunk) push<1>(&forest, range.slice(done, chunk), 0);
+    constexpr int bands = tuning::reduction_streams / Factors;
+    streams_ = reader_.is_in_place() &&
+               range.count * Factors * Index{sizeof(T)} >= tuning::streaming_bytes;
+    if constexpr (bands > 1) done = streams_ ? sum_bands<bands>(range, forest) : 0;
+    for (; done < range.count; done += chunk) forest.push(sum_chunk(range.slice(done, chunk)));
+  }
+
+  Acc sum_chunk(Range range) {
+    Packed<Acc> lanes[1][packs];
+    fill_lanes(lanes, range, 0);
+    return fold_chunk(lanes[0]);
   }
 
  private:
+  static constexpr Index chunk = order::reduce_chunk<T>;
   static constexpr int packs = order::reduce_lanes<T> / pack_width<Word<Acc>>;
 
-  /// Appends the chunk `range` to the first forest, the one `spacing` further on to the next, and
-  /// so on.
-  template <int Chunks>
-  void push(Forest<Acc>* forests, Range range, Index spacing) {
-    Packed<Acc> lanes[Chunks][packs];
-    if (!add_from_anchor(lanes, range, spacing)) {
-      fill(lanes, Packed<Acc>{});
-      add(lanes, range, spacing);
+  /// Cuts most of the range into bands, which it reads side by side. Returns how many terms that
+  /// is.
+  template <int Bands>
+  Index sum_bands(Range range, Forest<Acc>& forest) {
+    // An odd length keeps the streams off each other's cache sets and memory banks.
+    const Index band = (range.count / chunk / Bands - 1) | 1;
+    Forest<Acc> forests[Bands];
+    for (int b = 0; b < Bands; ++b) forests[b].restart(forest.end() + b * band);
+    for (Index c = 0; c < band; ++c) {
+      Packed<Acc> lanes[Bands][packs];
+      fill_lanes(lanes, range.slice(c * chunk, chunk), band * chunk);
+      for (int b = 0; b < Bands; ++b) forests[b].push(fold_chunk(lanes[b]));
     }
-    for (auto& chunk : lanes) (forests++)->push(fold_chunk(chunk));
+    for (const Forest<Acc>& next : forests) forest.append(next);
+    return Bands * band * chunk;
+  }
+
+  /// The first lanes take the chunk `range`, the next the one `spacing` further on, and so on.
+  template <std::size_t Chunks>
+  SAMESUM_HOST_INLINE void fill_lanes(Packed<Acc> (&lanes)[Chunks][packs], Range range,
+                                      Index spacing) {
+    if (add_from_anchor(lanes, range, spacing)) return;
+    fill(lanes, Packed<Acc>{});
+    add(lanes, range, spacing);
   }
 
   template <class Leaf, std::size_t Chunks>
   void add(Leaf (&lanes)[Chunks][packs], Range range, [[maybe_unused]] Index spacing) {
     if constexpr (Chunks > 1) {
       add_streams(lanes, reader_.read(range), spacing);
+    } else if (streams_) {
+      add_run<true>(lanes[0], reader_.read(range), range.count);
     } else {
       reader_.for_each_run(
           range, [&](Arrays<T, Factors> terms, Index count) { add_run(lanes[0], terms, count); });
@@ -193,7 +219,7 @@ class ChunkSums {
           assign(lanes[c][p], guess_.finish(guessed[c][p]));
         }
       }
-      return guess_.learn(fold_pack(most, [](double a, double b) { return larger(a, b); }));
+      return guess_.learn(largest_lane(most));
     } else {
       return false;
     }
@@ -209,6 +235,7 @@ class ChunkSums {
 
   TermReader<T, Factors, tuning::staged_rows * order::reduce_lanes<T>> reader_;
   accumulators::AnchorGuess guess_;
+  bool streams_ = false;
 };
 
 }  // namespace samesum::detail::inline SAMESUM_TARGET

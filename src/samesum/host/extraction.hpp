@@ -109,8 +109,8 @@ class Extractor {
       most = larger(most, size);
       below_least = smaller(below_least, size - 1);
     }
-    const double largest = bit_cast<float>(fold_pack(most, larger<std::uint32_t>));
-    const double least = bit_cast<float>(fold_pack(below_least, smaller<std::uint32_t>) + 1);
+    const double largest = bit_cast<float>(largest_lane(most));
+    const double least = bit_cast<float>(~largest_lane(~below_least) + 1);
     if (largest == 0) return {0, infinity<double>, true};
     return {largest * count, least, true};
   }

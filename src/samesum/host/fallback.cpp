@@ -19,13 +19,14 @@ namespace {
 
 /// A run of one row of A or one column of B, as doubles, contiguous and padded with zeros.
 struct Line {
-  static constexpr int capacity = Extractor::capacity;
+  static constexpr int capacity = 2 * Extractor::capacity;
   static constexpr int mask_bits = 64;
 
   alignas(tuning::cache_line) double values[capacity];
   std::uint64_t nonzero[capacity / mask_bits];
   Spread spread;
   double norm;  // Euclidean, or more
+  bool is_dense;
 
   void describe(int count) {
     const auto padded = static_cast<int>(round_up(count, mask_bits));
@@ -40,6 +41,9 @@ struct Line {
       for (int i = 0; i < mask_bits && spread.has_zeros; ++i)
         nonzero[w] ^= static_cast<std::uint64_t>(values[w * mask_bits + i] == 0) << i;
     }
+    int present = 0;
+    for (int w = 0; w < padded / mask_bits; ++w) present += std::popcount(nonzero[w]);
+    is_dense = present == count;
   }
 };
 
@@ -49,14 +53,19 @@ template <Real T>
 void add_lines(const Line& a, const Line& b, int count, Extractor& extractor,
                accumulators::LongAccumulator& total) {
   const auto masks = static_cast<int>(ceil_div(count, Line::mask_bits));
+  const bool are_dense = a.is_dense && b.is_dense;
   int meetings = 0;
-  for (int w = 0; w < masks; ++w) meetings += std::popcount(a.nonzero[w] & b.nonzero[w]);
-  if (meetings > 4 + count / 16 || !all_finite(a.spread.sum + b.spread.sum)) {
+  for (int w = 0; w < masks && !are_dense; ++w)
+    meetings += std::popcount(a.nonzero[w] & b.nonzero[w]);
+  if (meetings > 4 + count / 16 || are_dense || !all_finite(a.spread.sum + b.spread.sum)) {
     // The lines' own spreads save a pass over the products, by Cauchy and Schwarz.
     const Spread bound{a.norm * b.norm, a.spread.least * b.spread.least, true};
-    const Arrays<double, 2> terms{{a.values, b.values}};
     const auto padded = static_cast<int>(round_up(count, Extractor::step));
-    if (!extractor.try_add<T>(terms, padded, bound, total)) extractor.add(terms, padded, total);
+    for (int done = 0; done < padded; done += Extractor::capacity) {
+      const Arrays<double, 2> terms{{a.values + done, b.values + done}};
+      const int some = smaller(padded - done, Extractor::capacity);
+      if (!extractor.try_add<T>(terms, some, bound, total)) extractor.add(terms, some, total);
+    }
     return;
   }
   for (int w = 0; w < masks && meetings > 0; ++w) {
@@ -163,8 +172,9 @@ Index HostEngine::sum_cells(Panels<T>& panels, Cells cells, const Output<T>& out
   ChosenRows rows(out.c.rows);
   ChosenRows columns(out.c.columns);
   Range round;
-  for (;
-       round.count < smaller(cells.count, most_cells) && rows.size() + columns.size() < most_lines;
+  const Index item = cells.count > 0 ? cells.list[0].item : 0;
+  for (; round.count < smaller(cells.count, most_cells) &&
+         rows.size() + columns.size() < most_lines && cells.list[round.count].item == item;
        ++round.count) {
     rows.choose(cells.list[round.count].row);
     columns.choose(cells.list[round.count].column);
@@ -178,8 +188,9 @@ Index HostEngine::sum_cells(Panels<T>& panels, Cells cells, const Output<T>& out
   Line* const b = a + rows.size();
   panels.for_each(run, [&](const PanelPair<T>& panel, Range terms) {
     workers.run("samesum::fallback_gather", [&](int worker) {
-      rows.copy(panel.a, Range{0, rows.size()}.share(worker, workers.size()), a);
-      columns.copy(panel.b.transposed(), Range{0, columns.size()}.share(worker, workers.size()), b);
+      rows.copy(panel.a[item], Range{0, rows.size()}.share(worker, workers.size()), a);
+      columns.copy(panel.b[item].transposed(),
+                   Range{0, columns.size()}.share(worker, workers.size()), b);
     });
     workers.run("samesum::fallback", [&](int worker) {
       Extractor extractor;
@@ -193,7 +204,7 @@ Index HostEngine::sum_cells(Panels<T>& panels, Cells cells, const Output<T>& out
         add_lines<T>(a[rows.place_of(cell.row)], b[columns.place_of(cell.column)],
                      static_cast<int>(terms.count), extractor, total);
         if (terms.end() == panels.depth())
-          write(out, &out.c(cell.row, cell.column), total.take<T>());
+          write(out, &out.c[item](cell.row, cell.column), total.take<T>());
       }
     });
   });

@@ -16,18 +16,19 @@ namespace {
 
 /// One block of outputs. B is packed a panel at a time for all workers; each worker packs slabs
 /// of A for its own rectangle of register tiles.
-template <class Acc, Real T>
+template <class Kernel, Real T>
 class HostBlock {
  public:
   HostBlock(const Workers& workers, Workspace& workspace, const Output<T>& out, Index depth)
-      : workers_(
-            workers.for_work(out.c.size() * larger<Index>(depth, 8), tuning::products_per_worker)),
+      : workers_(workers.for_work(out.c[0].size() * larger<Index>(depth, 8),
+                                  tuning::products_per_worker)),
         out_(out),
         depth_(depth),
-        slab_depth_(workspace.blocking.slab_depth),
+        slab_depth_(depth_of_slab(workspace.blocking)),
         row_tiles_(ceil_div(out.c.rows, Kernel::rows)),
         column_tiles_(ceil_div(out.c.columns, Kernel::columns)),
-        slab_tiles_(smaller(ceil_div(workspace.blocking.slab_rows, Kernel::rows), row_tiles_)),
+        slab_tiles_(
+            smaller(ceil_div(workspace.blocking.slab_rows, Kernel::rows * narrowing), row_tiles_)),
         strip_depth_(smaller(depth, slab_depth_) + (Method::uses_norms ? 1 : 0)),
         levels_(Method::levels(depth, slab_depth_)),
         slab_levels_(smaller(levels_, Method::levels(slab_depth_, slab_depth_))),
@@ -45,10 +46,16 @@ class HostBlock {
     private_ = arena.take<Tile>(workers_.size() * private_tiles_);
   }
 
-  /// Panels come in order, and the last one writes the outputs.
+  /// Panels come in order, and the last one writes the outputs. A batch has only one.
   void add(const PanelPair<T>& panel, Range terms) {
-    workers_.run("samesum::gemm_pack", [&](int worker) { pack_b(panel.b, worker); });
-    workers_.run("samesum::gemm", [&](int worker) { multiply(panel.a, terms, worker); });
+    const Matrices<T> all = out_.c;
+    for (Index item = 0; item < all.batch; ++item) {
+      out_.c.data = all[item].data;
+      item_ = static_cast<int>(item);
+      workers_.run("samesum::gemm_pack", [&](int worker) { pack_b(panel.b[item], worker); });
+      workers_.run("samesum::gemm", [&](int worker) { multiply(panel.a[item], terms, worker); });
+    }
+    out_.c = all;
   }
 
   /// The outputs that are still unwritten.
@@ -60,10 +67,18 @@ class HostBlock {
   }
 
  private:
-  using Kernel = MicroKernel<Acc, T>;
   using Method = typename Kernel::Method;
   using Tile = typename Kernel::Tile;
   using W = typename Kernel::W;
+
+  /// Floats add a certified leaf twice as quickly, so theirs is twice as long again, on half the
+  /// rows.
+  static constexpr int narrowing = Method::uses_norms && std::is_same_v<T, float> ? 2 : 1;
+
+  static Index depth_of_slab(const Blocking& blocking) {
+    const int slabs = Method::uses_norms ? tuning::slabs_in_certified_leaf * narrowing : 1;
+    return smaller(blocking.slab_depth * slabs, smaller<Index>(blocking.panel_depth, 2048));
+  }
 
   [[nodiscard]] Index a_strip() const { return strip_depth_ * Kernel::rows; }
   [[nodiscard]] Index b_strip() const { return strip_depth_ * Kernel::columns; }
@@ -90,10 +105,9 @@ class HostBlock {
     W* to = packed_b_ + tiles.first * b_strip();
     for (Index k = 0; k < b.rows; k += slab_depth_, to += column_tiles_ * b_strip()) {
       const auto slab = mine.with_rows({k, slab_depth_}).transposed();
-      pack_strips<Kernel::columns>(slab, to, b_strip());
+      Strips<Kernel::columns, W, T>::pack(slab, to, b_strip());
       if constexpr (Method::uses_norms) {
-        append_norms<Kernel::columns>(to, tiles.count, b_strip(), slab.columns,
-                                      [](W norm, W size) { return larger(norm, size); });
+        append_norms<Kernel::columns, T, LargestSize>(to, tiles.count, b_strip(), slab.columns);
       }
     }
   }
@@ -107,6 +121,7 @@ class HostBlock {
         reinterpret_cast<W*>(swept + (panel_levels_ - slab_levels_) * tiles_per_sweep());
     auto& deferred = worker == 0 ? cells_ : deferred_[static_cast<std::size_t>(worker - 1)];
 
+    const std::size_t earlier = deferred.size();
     for (Index done = 0; done < my_rows.count; done += slab_tiles_) {
       const Range rows = my_rows.slice(done, slab_tiles_);
       typename Kernel::Level levels[highest_level];
@@ -124,9 +139,9 @@ class HostBlock {
       for (Index k = 0; k < terms.count; k += slab_depth_, b += column_tiles_ * b_strip()) {
         const auto slab =
             a.block({rows.first * Kernel::rows, rows.count * Kernel::rows}, {k, slab_depth_});
-        pack_strips<Kernel::rows>(slab, packed_a, a_strip());
+        Strips<Kernel::rows, W, T>::pack(slab, packed_a, a_strip());
         if constexpr (Method::uses_norms) {
-          append_norms<Kernel::rows>(packed_a, rows.count, a_strip(), slab.columns, std::plus<>{});
+          append_norms<Kernel::rows, T, SumOfSizes>(packed_a, rows.count, a_strip(), slab.columns);
         }
         const Index leaf_terms = Method::leaf_terms(slab_depth_);
         const Index first = terms.first + k;
@@ -135,13 +150,24 @@ class HostBlock {
               packed_a, b, rows, columns, deferred);
       }
     }
+    for (Cell& cell : std::span(deferred).subspan(earlier)) cell.item = item_;
   }
 
   void sweep(const typename Kernel::Slab& slab, const W* a, const W* b, Range rows, Range columns,
              std::vector<Cell>& deferred) const {
     constexpr Index line = tuning::cache_line / sizeof(W);
-    Index tile = 0;
     Tile sums;
+    if (depth_ <= tuning::gemm_few_terms) {
+      // Writing is most of the work, and is quickest along the rows.
+      for (Index i = 0; i < rows.count; ++i) {
+        for (Index j = columns.first; j < columns.end(); ++j) {
+          Kernel::run(slab, a + i * a_strip(), b + j * b_strip(), 0, sums);
+          Kernel::write(sums, out_, (rows.first + i) * Kernel::rows, j * Kernel::columns, deferred);
+        }
+      }
+      return;
+    }
+    Index tile = 0;
     for (Index j = columns.first; j < columns.end(); ++j) {
       for (Index i = 0; i < rows.count; ++i, ++tile) {
         const Index row = (rows.first + i) * Kernel::rows;
@@ -175,7 +201,8 @@ class HostBlock {
   int levels_;        // of the whole tree
   int slab_levels_;   // that finish within a slab
   int panel_levels_;  // that finish within a panel
-  int across_ = 1;    // workers in each row of their grid
+  int item_ = 0;
+  int across_ = 1;  // workers in each row of their grid
   Index private_tiles_;
   W* packed_b_;
   Tile* lasting_;
@@ -184,38 +211,57 @@ class HostBlock {
   std::vector<std::vector<Cell>> deferred_;  // the others'
 };
 
-/// Packs run along the rows of C. Turns the product if that wastes less of each register tile,
-/// counting a store across rows as 32 terms' work.
-template <class Acc, Real T>
-bool is_better_transposed(const MatrixProduct<T>& product) {
-  using Kernel = MicroKernel<Acc, T>;
-  const auto cost = [&](const Matrices<T>& c) {
-    const double padded =
-        static_cast<double>(round_up(c.rows, Kernel::rows) * round_up(c.columns, Kernel::columns));
-    const double stores = c.column_stride == 1 ? 0 : 32.0 * static_cast<double>(c.rows * c.columns);
-    return padded * static_cast<double>(product.a.columns) + stores;
-  };
-  return cost(product.out.c.transposed()) < cost(product.out.c);
+/// About the time of a product in one kernel, counted in terms of one output. Packs run along the
+/// rows of C. Starting and finishing an output is as much as 12 terms, and a store across rows 32.
+template <class Kernel, Real T>
+double cost_in(const Matrices<T>& c, Index depth) {
+  const auto padded = round_up(c.rows, Kernel::rows) * round_up(c.columns, Kernel::columns);
+  const double terms = static_cast<double>(depth) * (Kernel::packs == 1 ? 1.25 : 1) + 12;
+  const double stores = c.column_stride == 1 ? 0 : 32.0 * static_cast<double>(c.rows * c.columns);
+  return static_cast<double>(padded) * terms + stores;
+}
+
+/// Calls use(kernel) with the quicker of the mode's two.
+template <Real T, class Use>
+auto with_kernel(Mode mode, const Matrices<T>& c, Index depth, const Use& use) {
+  return with_accumulator<T>(mode, [&]<class Acc>(Acc) {
+    using Wide = MicroKernel<Acc, T, false>;
+    using Narrow = MicroKernel<Acc, T, true>;
+    return cost_in<Narrow>(c, depth) < cost_in<Wide>(c, depth) ? use(Narrow{}) : use(Wide{});
+  });
 }
 
 }  // namespace
 
 Index HostEngine::share_gemms(Mode mode, const MatrixProduct<T>& batch, TakeItems take) {
-  const bool is_turned =
-      with_accumulator<T>(mode, [&]<class Acc>(Acc) { return is_better_transposed<Acc>(batch); });
+  const auto cost = [&](const Matrices<T>& c) {
+    const Index depth = batch.a.columns;
+    return with_kernel(mode, c, depth,
+                       [&]<class Kernel>(Kernel) { return cost_in<Kernel>(c, depth); });
+  };
+  const bool is_turned = cost(batch.out.c.transposed()) < cost(batch.out.c);
   return share_batch(is_turned ? batch.transposed() : batch, tuning::products_per_worker, take);
 }
 
-GemmLimits HostEngine::gemm_limits(Mode /*mode*/, const MatrixProduct<T>& items) {
+GemmLimits HostEngine::gemm_limits(Mode mode, const MatrixProduct<T>& items) {
   const Blocking& blocking = workspace().blocking;
-  // Taller blocks pack B less often. They cost memory only for sums that outlast a panel.
-  const Index taller = larger(items.a.columns <= blocking.panel_depth ? 4 : 1, workers_.size() / 4);
-  return {1, blocking.panel_rows * taller, blocking.panel_columns, tuning::side_worth_a_sample};
+  const bool is_one_panel = items.a.columns <= blocking.panel_depth;
+  // Larger blocks pack each operand less often. They cost memory only for sums that outlast a
+  // panel.
+  const auto bytes = with_accumulator<T>(mode, []<class Acc>(Acc) { return sizeof(Acc); });
+  const Index taller = larger(is_one_panel ? 4 : (bytes <= 8 ? 2 : 1), workers_.size() / 4);
+  const Index wider = bytes == 4 ? 2 : 1;
+  // Small items share the cost of starting a block, and their operands are still in cache when
+  // some of their outputs are summed again.
+  const Index elements = larger(items.out.c[0].size(), items.a[0].size() + items.b[0].size());
+  const Index together = is_one_panel ? tuning::gemm_elements_together / (elements + 1) : 1;
+  return {larger<Index>(together, 1), blocking.panel_rows * taller, blocking.panel_columns * wider,
+          tuning::side_worth_a_sample};
 }
 
 Cells HostEngine::multiply_block(Mode mode, Panels<T>& panels, const Output<T>& out) {
-  return with_accumulator<T>(mode, [&]<class Acc>(Acc) {
-    HostBlock<Acc, T> block(workers_, workspace(), out, panels.depth());
+  return with_kernel(mode, out.c, panels.depth(), [&]<class Kernel>(Kernel) {
+    HostBlock<Kernel, T> block(workers_, workspace(), out, panels.depth());
     if (workspace().is_measuring()) {
       const Index most = out.is_reproducible ? out.c.size() : 0;
       return Cells{arena().take<Cell>(most), most};

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "samesum/core/accumulators/bracketed.hpp"
 #include "samesum/core/node.hpp"
 #include "samesum/host/engine.hpp"
 #include "samesum/host/matvec_columns.hpp"
@@ -90,7 +91,8 @@ class RowTiles {
     if (a.row_stride == 1) {
       if (a.rows < 2 * rows_per_pack && !few_columns) return {FewRows<Acc, T>::sum};
       if (few_columns || column_bytes <= tuning::matvec_short_column ||
-          (Acc::traits.is_certified && !streams))
+          (Acc::traits.is_certified && a[0].size() * Index{sizeof(T)} <= tuning::l2_bytes &&
+           !streams))
         return {ByChunks<Acc, T>::sum, ByChunks<Acc, T>::spare_arrays(a.columns)};
     }
     return {DownColumns<Acc, T>::sum, DownColumns<Acc, T>::spare_arrays(a.columns),
@@ -165,9 +167,9 @@ bool try_write(const Output<T> out, T* to, Index count, const Acc* sums) {
     check += value;
   }
   if (!accepts(out, check)) return false;
-  Index i = 0;
-  for (; i + width<V> <= count; i += width<V>) write(out, to + i, load<V>(values + i));
-  for (; i < count; ++i) write(out, to + i, values[i]);
+  for (Index i = 0; i < count; i += width<V>)
+    write_first(out, to + i, load<V>(values + i),
+                static_cast<int>(smaller<Index>(count - i, width<V>)));
   return true;
 }
 
@@ -195,13 +197,15 @@ Index multiply_my_rows(const MatrixProduct<T>& items, int worker, Range mine, co
                        const Checking* checking, const Repair& repair) {
   const Range columns{0, items.a.columns};
   std::vector<Cell> deferred;
+  const bool never_certifies =
+      checking != nullptr && columns.count <= tuning::terms_without_certificate;
   int without_certificate = 0;
   Index fallbacks = 0;
   for (Index item = 0; item < items.a.batch; ++item) {
     for (Index done = 0; done < mine.count; done += tiles.tile_rows()) {
       const Range rows = mine.slice(done, tiles.tile_rows());
-      if (without_certificate > 0) {
-        --without_certificate;
+      if (never_certifies || without_certificate > 0) {
+        without_certificate -= never_certifies ? 0 : 1;
         write_tile(items, item, rows, checking->sum(worker, item, rows, columns), deferred);
       } else {
         write_tile(items, item, rows, tiles.sum(worker, item, rows, columns), deferred);
@@ -242,7 +246,7 @@ Index HostEngine::multiply_rows(Mode mode, const MatrixProduct<T>& items, Repair
   std::atomic<Index> fallbacks = 0;
   with_accumulator<T>(mode, [&]<class Acc>(Acc) {
     RowTiles<Acc, T> tiles(workers_, arena(), items.a, items.b);
-    std::optional<RowTiles<SelfCheckingOf<T>, T>> checking;
+    std::optional<RowTiles<accumulators::TieDecider<T>, T>> checking;
     if (Acc::traits.is_certified && items.a.columns <= tuning::few_terms &&
         (items.a.batch > 1 || items.a.rows > tiles.tile_rows()))
       checking.emplace(workers_, arena(), items.a, items.b);

@@ -27,23 +27,26 @@ class DownColumns {
                                    Packed<Acc>* sums) {
     const Tree tree{sums, ceil_div(a.rows, width<V>), leaves(a.columns)};
     const int used_lanes = static_cast<int>(smaller<Index>(tree.leaves, lanes));
+    const auto first_of = [&](Index leaf) {
+      return leaf / lanes * chunk + lane_at(static_cast<int>(leaf % lanes), used_lanes);
+    };
     for (Index leaf = 0; leaf < tree.leaves; ++leaf) {
       const typename Tree::Step step = tree.step(leaf);
-      const Index start = leaf / lanes * chunk;
-      const Index end = smaller(start + chunk, a.columns);
-      const Index first = start + lane_at(static_cast<int>(leaf % lanes), used_lanes);
-      Index j = first;
-      const auto add = [&]<int Count>(std::integral_constant<int, Count>) SAMESUM_INLINE_LAMBDA {
-        const bool ends_leaf = j + Count * lanes >= end;
-        sweep<Count>(a, x, j,
-                     {{}, {}, j == first, {step.siblings, ends_leaf ? step.merges : 0}, step.node});
-        j += Count * lanes;
-      };
-      if (first >= end) add(std::integral_constant<int, 0>{});
-      while (j + (together - 1) * lanes < end) add(std::integral_constant<int, together>{});
-      if (j + 3 * lanes < end) add(std::integral_constant<int, 4>{});
-      if (j + lanes < end) add(std::integral_constant<int, 2>{});
-      if (j < end) add(std::integral_constant<int, 1>{});
+      const Index first = first_of(leaf);
+      const Range terms{
+          0, std::clamp<Index>(ceil_div(a.columns - first, lanes), 0, order::leaf_terms)};
+      const Index passes = larger<Index>(ceil_div(terms.count, together), 1);
+      for (Index p = 0; p < passes; ++p) {
+        const Range some = terms.share(p, passes);
+        const bool ends_leaf = p == passes - 1;
+        sweep(a, x,
+              {.first = first + some.first * lanes,
+               .count = static_cast<int>(some.count),
+               .next = ends_leaf ? first_of(leaf + 1) : first + some.end() * lanes,
+               .starts_leaf = p == 0,
+               .siblings = {step.siblings, ends_leaf ? step.merges : 0},
+               .sums = step.node});
+      }
     }
   }
 
@@ -67,73 +70,64 @@ class DownColumns {
     return reversed;
   }
 
-  /// `Count` columns of one leaf. The pass that ends a leaf also merges it into its siblings, so
-  /// that memory does not stand idle meanwhile.
-  template <int Count>
+  /// A few columns of one leaf. The pass that ends a leaf also merges it into its siblings, so that
+  /// memory does not stand idle meanwhile.
   struct Pass {
-    std::array<const T*, Count> columns;
-    std::array<V, Count> from_x;
+    Index first;
+    int count;
+    Index next;  // the first column of the pass after this one
     bool starts_leaf;
     std::span<Packed<Acc>* const> siblings;
     Packed<Acc>* sums;
-
-    /// Takes `Packs` packs of rows, from number `first` on.
-    template <int Packs, class Read>
-    SAMESUM_HOST_INLINE void add(Index first, const Read& read) const {
-      Packed<Acc> held[Packs];
-      SAMESUM_UNROLL
-      for (int p = 0; p < Packs; ++p) held[p] = starts_leaf ? Packed<Acc>{} : sums[first + p];
-      SAMESUM_UNROLL
-      for (int c = 0; c < Count; ++c) {
-        SAMESUM_UNROLL
-        for (int p = 0; p < Packs; ++p) {
-          held[p].add_product(read(columns[c], (first + p) * width<V>), from_x[c]);
-          complete_words(held[p]);
-        }
-      }
-      for (const Packed<Acc>* sibling : siblings) {
-        SAMESUM_UNROLL
-        for (int p = 0; p < Packs; ++p) merge_left(held[p], sibling[first + p]);
-      }
-      SAMESUM_UNROLL
-      for (int p = 0; p < Packs; ++p) assign(sums[first + p], held[p]);
-    }
   };
 
-  /// Takes a pass, whose first column is `first`, down all the rows.
-  template <int Count>
-  SAMESUM_HOST_INLINE static void sweep(const Matrices<const T>& a, const Matrices<const T>& x,
-                                        Index first, Pass<Count> pass) {
-    unrolled<Count>([&](int c) SAMESUM_INLINE_LAMBDA {
-      pass.columns[c] = &a(0, first + c * lanes);
-      pass.from_x[c] = broadcast<V>(x(first + c * lanes, 0));
+  /// Takes a pass down all the rows.
+  SAMESUM_NOINLINE static void sweep(const Matrices<const T> a, const Matrices<const T>& x,
+                                     const Pass pass) {
+    V from_x[together];
+    unrolled<together>([&](int c) SAMESUM_INLINE_LAMBDA {
+      from_x[c] = broadcast<V>(c < pass.count ? x(pass.first + c * lanes, 0) : 0);
     });
-    Index pack = 0;
-    if (a.row_stride == 1) {
-      constexpr int several = larger(line / width<V>, 2);
-      const Index distance = smaller(tuning::prefetch_distance / Index{sizeof(T)}, a.rows);
-      const auto read_pack = [](const T* column, Index row) { return load<V>(column + row); };
-      for (; (pack + several) * width<V> <= a.rows; pack += several) {
-        // Past the end of its column, a stream goes on in the next pass's.
-        Index ahead = pack * width<V> + distance;
-        if (ahead >= a.rows) ahead += Count * lanes * a.column_stride - a.rows;
-        SAMESUM_UNROLL
-        for (const T* column : pass.columns) {
-          for (int i = 0; i < several * width<V>; i += line)
-            prefetch(column, (ahead + i) * Index{sizeof(T)});
-        }
-        pass.template add<several>(pack, read_pack);
-      }
-      for (; (pack + 1) * width<V> <= a.rows; ++pack) pass.template add<1>(pack, read_pack);
-      if (pack * width<V> < a.rows) {
-        pass.template add<1>(pack++, [&](const T* column, Index row) {
-          return load_first<V>(column + row, static_cast<int>(a.rows - row));
+    const Index stride = lanes * a.column_stride;
+    const auto add = [&]<int Packs>(Index row, const auto& read) SAMESUM_INLINE_LAMBDA {
+      const Index pack = row / width<V>;
+      Packed<Acc> held[Packs];
+      unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA {
+        assign(held[p], Packed<Acc>{});
+        if (!pass.starts_leaf) assign(held[p], pass.sums[pack + p]);
+      });
+      // The hardware follows a stream only if it has an instruction of its own. Left to itself, GCC
+      // keeps a pointer for each, and loads an element once for each operation on it.
+      const T* at = pass.count > 0 ? &a(row, pass.first) : nullptr;
+      SAMESUM_UNROLL
+      for (int c = 0; c < together; ++c) {
+        if (c >= pass.count) break;
+        if (c > 0) at = opaque_address(at + stride);
+        unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA {
+          held[p].add_product(opaque(read(at + p * width<V>, p)), from_x[c]);
         });
       }
+      for (const Packed<Acc>* sibling : pass.siblings)
+        unrolled<Packs>([&](int p)
+                            SAMESUM_INLINE_LAMBDA { merge_left(held[p], sibling[pack + p]); });
+      unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA { assign(pass.sums[pack + p], held[p]); });
+    };
+    constexpr int several = larger(line / width<V>, tuning::vector_registers / 8);
+    const Index distance = smaller(tuning::column_distance / Index{sizeof(T)}, a.rows);
+    const Index to_next_pass = (pass.next - pass.first) * a.column_stride - a.rows;
+    Index row = 0;
+    for (; a.row_stride == 1 && row + several * width<V> <= a.rows; row += several * width<V>) {
+      // Past the end of its column, a stream goes on in the next pass's.
+      const Index ahead = distance + (row + distance < a.rows ? 0 : to_next_pass);
+      add.template operator()<several>(row, [&](const T* at, int p) SAMESUM_INLINE_LAMBDA {
+        if (p * width<V> % line == 0) prefetch(at, ahead * Index{sizeof(T)});
+        return load<V>(at);
+      });
     }
-    for (; pack * width<V> < a.rows; ++pack) {
-      pass.template add<1>(pack, [&](const T* column, Index row) {
-        return gather<V>(column + row * a.row_stride, a.row_stride, a.rows - row);
+    for (; row < a.rows; row += width<V>) {
+      const auto count = static_cast<int>(smaller<Index>(a.rows - row, width<V>));
+      add.template operator()<1>(row, [&](const T* at, int /*pack*/) SAMESUM_INLINE_LAMBDA {
+        return a.row_stride == 1 ? load_first<V>(at, count) : gather<V>(at, a.row_stride, count);
       });
     }
   }

@@ -1,7 +1,6 @@
 #pragma once
 // Matvec's inner loop for contiguous rows. x is contiguous too, or has a stride of 0 and holds a
-// chunk of its one value. Packs run along each row, and hold
-// its lanes.
+// chunk of its one value. Packs run along each row, and hold its lanes.
 
 #include <algorithm>
 #include <bit>
@@ -21,7 +20,8 @@ class AlongRows {
  public:
   /// Leaves row i's sum in lane i % width of pack i / width.
   static void sum(const Matrices<const T> a, const Matrices<const T> x, Packed<Acc>* sums) {
-    const Index done = a.columns <= chunk ? sum_short_rows(a, x.data, sums) : 0;
+    const Index done =
+        a.columns <= chunk && a.rows >= width<V> ? sum_short_rows(a, x.data, sums) : 0;
     sum_rows<fitting>(a.with_rows({done, a.rows}), x, sums + done / width<V>);
   }
 
@@ -48,7 +48,7 @@ class AlongRows {
   static constexpr int packs = Lanes / width<V>;
   static constexpr int chunks_per_pass = tuning::matvec_chunks_per_pass;
   // Memory wants several rows at a time more than their sums need to stay in registers.
-  static constexpr int streams = smaller(width<V>, tuning::streams);
+  static constexpr int streams = smaller(width<V>, tuning::row_streams);
   static constexpr int fitting = std::clamp<int>(
       std::bit_floor(unsigned{tuning::vector_registers * 3 / 4 / (packs * word_count<Acc>)}), 1,
       streams);
@@ -133,7 +133,7 @@ class AlongRows {
     const T* const end = x + columns;
     // A second pass over a chunk leaves memory free to bring the next.
     constexpr bool is_second = takes_two_passes<Packed<Acc>> && !First::is_first;
-    constexpr Index ahead = is_second ? chunk * Index{sizeof(T)} : tuning::prefetch_distance;
+    constexpr Index ahead = is_second ? chunk * Index{sizeof(T)} : tuning::row_distance;
     // Sums that outnumber the registers take two steps for each visit to memory.
     constexpr int steps = Rows > fitting ? 2 : 1;
     if (columns >= Lanes) add_steps<1, Rows>(a, row_stride, x, ahead, leaves, first);

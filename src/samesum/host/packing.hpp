@@ -1,64 +1,129 @@
 #pragma once
 // Copies operands into the order in which GEMM's micro-kernel reads them.
 
+#include <numeric>
+
+#include "samesum/core/lanes.hpp"
 #include "samesum/core/matrices.hpp"
 
 namespace samesum::detail::inline SAMESUM_TARGET {
 
-/// Cuts the rows into strips of `Width`, the last padded with zeros. A strip is stored column
-/// after column, and starts `strip_size` words after the one before.
+/// Cuts the rows into strips of `Width`. A strip is stored column after column, and starts
+/// `strip_size` words after the one before. The last is padded with zeros, or with its last row.
 template <int Width, class W, class T>
-SAMESUM_NOINLINE void pack_strips(const Matrices<const T> from, W* __restrict to,
-                                  Index strip_size) {
-  const Index whole = from.rows / Width;
-  if (from.row_stride == 1) {
-    // A few columns at a time, so that both the reads and the writes stay sequential.
+class Strips {
+ public:
+  SAMESUM_NOINLINE static void pack(const Matrices<const T> from, W* __restrict to,
+                                    Index strip_size) {
+    if (from.row_stride == 1) return copy_columns(from, to, strip_size);
+    for (Index first = 0; first < from.rows; first += Width, to += strip_size) {
+      for (int i = 0; i < Width; i += side) {
+        const T* rows[side];
+        unrolled<side>([&](int r) { rows[r] = &from(smaller(first + i + r, from.rows - 1), 0); });
+        turn_rows(from, rows, to + i);
+      }
+    }
+  }
+
+ private:
+  static constexpr int side = std::gcd(Width, pack_width<W>);
+  using V = Vector<W, side>;
+
+  /// A few columns at a time, so that both the reads and the writes stay sequential.
+  SAMESUM_HOST_INLINE static void copy_columns(const Matrices<const T>& from, W* to,
+                                               Index strip_size) {
     constexpr Index together = 8;
     for (Index first = 0; first < from.columns; first += together) {
       const Index last = smaller(first + together, from.columns);
-      for (Index strip = 0; strip < whole; ++strip) {
+      W* strip = to;
+      const auto copy = [&](Index row, const auto& read) SAMESUM_INLINE_LAMBDA {
         for (Index j = first; j < last; ++j) {
-          const T* const column = &from(strip * Width, j);
+          const T* const column = from.data + row + j * from.column_stride;
           prefetch(column, together * from.column_stride * Index{sizeof(T)});
-          SAMESUM_UNROLL
-          for (int i = 0; i < Width; ++i) to[strip * strip_size + j * Width + i] = column[i];
+          unrolled<Width / side>([&](int p) SAMESUM_INLINE_LAMBDA {
+            store(strip + j * Width + p * side, read(column, p * side));
+          });
         }
-      }
-    }
-  } else {
-    for (Index strip = 0; strip < whole; ++strip) {
-      const T* const corner = &from(strip * Width, 0);
-      W* const packed = to + strip * strip_size;
-      for (Index j = 0; j < from.columns; ++j) {
-        prefetch(corner + j % Width * from.row_stride + j * from.column_stride,
-                 Width * from.row_stride * Index{sizeof(T)});
-        SAMESUM_UNROLL
-        for (int i = 0; i < Width; ++i) {
-          packed[j * Width + i] = corner[i * from.row_stride + j * from.column_stride];
-        }
+        strip += strip_size;
+      };
+      Index row = 0;
+      for (; row + Width <= from.rows; row += Width)
+        copy(row, [](const T* column, int i) SAMESUM_INLINE_LAMBDA { return load<V>(column + i); });
+      if (const auto left = static_cast<int>(from.rows - row); left > 0) {
+        copy(row, [left](const T* column, int i) SAMESUM_INLINE_LAMBDA {
+          return i < left ? load_first<V>(column + i, smaller(left - i, side)) : V{};
+        });
       }
     }
   }
-  if (const Index left = from.rows - whole * Width; left > 0) {
-    for (Index j = 0; j < from.columns; ++j) {
-      W* const packed = to + whole * strip_size + j * Width;
-      SAMESUM_UNROLL
-      for (int i = 0; i < Width; ++i) packed[i] = i < left ? from(whole * Width + i, j) : T{0};
-    }
-  }
-}
 
-/// Appends to each strip one more column: `combine` over each row's magnitudes.
-template <int Width, class W, class Combine>
-void append_norms(W* packed, Index strips, Index strip_size, Index depth, const Combine& combine) {
-  for (W* strip = packed; strip < packed + strips * strip_size; strip += strip_size) {
-    W norms[Width] = {};
-    for (Index j = 0; j < depth; ++j) {
-      SAMESUM_UNROLL
-      for (int i = 0; i < Width; ++i)
-        norms[i] = combine(norms[i], detail::abs(strip[j * Width + i]));
+  /// Contiguous rows are turned in registers, a square at a time.
+  SAMESUM_HOST_INLINE static void turn_rows(const Matrices<const T>& from,
+                                            const T* const (&rows)[side], W* to) {
+    const auto turn = [&](Index j, auto count, const auto& read) SAMESUM_INLINE_LAMBDA {
+      V square[side];
+      unrolled<side>([&](int r) SAMESUM_INLINE_LAMBDA {
+        prefetch(rows[r] + j, Width * from.row_stride * Index{sizeof(T)});
+        square[r] = read(rows[r] + j);
+      });
+      transpose(square);
+      unrolled<side>([&](int c) SAMESUM_INLINE_LAMBDA {
+        if (c < count) store(to + (j + c) * Width, square[c]);
+      });
+    };
+    Index j = 0;
+    if (from.column_stride == 1) {
+      for (; j + side <= from.columns; j += side)
+        turn(j, side, [](const T* at) SAMESUM_INLINE_LAMBDA { return load<V>(at); });
+      if (const auto left = static_cast<int>(from.columns - j); left > 1)
+        return turn(j, left,
+                    [left](const T* at) SAMESUM_INLINE_LAMBDA { return load_first<V>(at, left); });
     }
-    for (int i = 0; i < Width; ++i) strip[depth * Width + i] = norms[i];
+    for (; j < from.columns; ++j)
+      store(to + j * Width,
+            generate<V>([&](int r) -> W { return rows[r][j * from.column_stride]; }));
+  }
+};
+
+// The norms of a row of A and of a column of B that make a BoundedLeaf. docs/exact.md has why.
+template <class V>
+struct SumOfSizes {
+  V sum;
+  SAMESUM_HOST_INLINE void add(V x) { sum += detail::abs(x); }
+  [[nodiscard]] SAMESUM_HOST_INLINE V value(int /*terms*/) const { return sum; }
+};
+
+template <class V>
+struct LargestSize {
+  V largest;
+  SAMESUM_HOST_INLINE void add(V x) { largest = larger(largest, detail::abs(x)); }
+  [[nodiscard]] SAMESUM_HOST_INLINE V value(int /*terms*/) const { return largest; }
+};
+
+/// For floats, on both sides. A term counts once for each partial sum that it is in.
+template <class V>
+struct WeightedLength {
+  V squares;
+  V weighted;
+  SAMESUM_HOST_INLINE void add(V x) { weighted += squares = detail::fma(x, x, squares); }
+  [[nodiscard]] SAMESUM_HOST_INLINE V value(int terms) const {
+    return detail::sqrt((weighted + squares * 8.0) * (1.0 / larger(terms, 8)));
+  }
+};
+
+/// Appends to each strip one more column: a norm of each row.
+template <int Width, Real T, template <class> class ForDoubles, class W>
+void append_norms(W* packed, Index strips, Index strip_size, Index depth) {
+  using V = Vector<W, std::gcd(Width, pack_width<W>)>;
+  constexpr int packs = Width / width<V>;
+  for (W* strip = packed; strip < packed + strips * strip_size; strip += strip_size) {
+    std::conditional_t<std::is_same_v<T, float>, WeightedLength<V>, ForDoubles<V>> norms[packs] =
+        {};
+    for (Index j = 0; j < depth; ++j)
+      unrolled<packs>([&](int p) { norms[p].add(load<V>(strip + j * Width + p * width<V>)); });
+    unrolled<packs>([&](int p) {
+      store(strip + depth * Width + p * width<V>, norms[p].value(static_cast<int>(depth)));
+    });
   }
 }
 

@@ -13,6 +13,14 @@ void HostEngine::sum_chunks(Mode mode, const Terms<T>& terms, Range range, bool 
                             Forest<Node<T>>& forest) {
   with_accumulator<T>(mode, [&]<class Acc>(Acc) {
     if constexpr (!Acc::traits.is_sequential) {
+      if (range.count == 0) return;
+      if (range.count <= order::reduce_chunk<T>) {
+        return workers_.for_work(0, 1).run("samesum::reduce", [&](int /*worker*/) {
+          with_factors(terms, [&](auto factors) {
+            forest.push({mode, ChunkSums<Acc, T, factors>(terms).sum_chunk(range)});
+          });
+        });
+      }
       Forest<Acc> all;
       reduce_shares(
           workers_, "samesum::reduce", terms, range, all,
@@ -21,7 +29,7 @@ void HostEngine::sum_chunks(Mode mode, const Terms<T>& terms, Range range, bool 
             ChunkSums<Acc, T, factors>(terms).sum(share, mine);
           },
           [](Forest<Acc>& left, const Forest<Acc>& right) { left.append(right); });
-      if (range.count > 0) forest.append(all, [&](const Acc& sum) { return Node<T>(mode, sum); });
+      forest.append(all, [&](const Acc& sum) { return Node<T>(mode, sum); });
     }
   });
 }

@@ -218,17 +218,36 @@ bool add_by_tables(const Workers& all, Arena& arena, const Scatter<T>& scatter,
   return true;
 }
 
-/// For outputs that are few and far apart: works on a dense copy of those that have terms.
-void add_renumbered(HostSparseEngine& engine, const Scatter<T>& scatter) {
+/// For outputs that are few and far apart. One that has a single term needs only that addition. The
+/// others are copied side by side, and summed there.
+void add_far_apart(HostSparseEngine& engine, const Scatter<T>& scatter) {
   constexpr Index most_expected = Index{1} << 17;
+  constexpr Index ahead = 32;
   const Index terms = scatter.index.count;
-  Numbering outputs(smaller(terms, most_expected));
   Index* const numbers = engine.arena().take<Index>(terms);
-  for (Index i = 0; i < terms; ++i) numbers[i] = outputs.number(scatter.index[i]);
+  T* const values = engine.arena().take<T>(terms);
+  Index left = 0;
+  with_reader(scatter.index, [&](const auto& index) {
+    Repeats repeats(terms);
+    for (Index i = 0; i < terms; ++i) repeats.note(index(i));
+    for (Index i = 0; i < terms; ++i) {
+      prefetch(&scatter.out[index(smaller(i + ahead, terms - 1))]);
+      if (repeats.may_repeat(index(i))) {
+        numbers[left] = index(i);
+        values[left++] = scatter.values[i];
+      } else {
+        T& out = scatter.out[index(i)];
+        out = canonical(out + scatter.values[i]);
+      }
+    }
+  });
+  if (left == 0) return;
+  Numbering outputs(smaller(left, most_expected));
+  for (Index i = 0; i < left; ++i) numbers[i] = outputs.number(numbers[i]);
   T* const dense = engine.arena().take<T>(outputs.size());
   for_each_index(engine.workers(), "samesum::gather", outputs.size(),
                  [&](Index i) { dense[i] = scatter.out[outputs.output(i)]; });
-  engine.scatter_add({Indices::of(numbers, terms), scatter.values, {dense, outputs.size()}});
+  engine.scatter_add({Indices::of(numbers, left), {values, left}, {dense, outputs.size()}});
   for_each_index(engine.workers(), "samesum::copy", outputs.size(),
                  [&](Index i) { scatter.out[outputs.output(i)] = dense[i]; });
 }
@@ -241,7 +260,7 @@ Index HostSparseEngine::scatter_add(const Scatter<T>& scatter) {
   std::vector<Share> shares =
       share_out(workers().for_work(terms, tuning::terms_per_worker), scatter);
   if (!shares.empty()) {
-    if (!fit_tables(shares, terms)) return add_renumbered(*this, scatter), terms;
+    if (!fit_tables(shares, terms)) return add_far_apart(*this, scatter), terms;
     if (add_by_tables(workers(), arena(), scatter, shares)) return terms;
   }
   Index first_bad = 0;

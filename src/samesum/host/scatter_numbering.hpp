@@ -7,6 +7,30 @@
 
 namespace samesum::detail::inline SAMESUM_TARGET {
 
+/// Finds every output that comes more than once, and about one in 20 of the others, in two bits for
+/// each hash value.
+class Repeats {
+ public:
+  explicit Repeats(Index count)
+      : bits_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(16 * count + 63)))),
+        words_(std::size_t{1} << (bits_ - 5)) {}
+
+  void note(Index output) {
+    const std::size_t slot = hashed(output, bits_);
+    const std::uint64_t once = std::uint64_t{1} << slot % 32 * 2;
+    words_[slot / 32] |= once | (words_[slot / 32] & once) << 1;
+  }
+
+  [[nodiscard]] bool may_repeat(Index output) const {
+    const std::size_t slot = hashed(output, bits_);
+    return (words_[slot / 32] >> slot % 32 * 2 & 2) != 0;
+  }
+
+ private:
+  int bits_;
+  std::vector<std::uint64_t> words_;
+};
+
 /// Numbers a few of many outputs from 0, as they come. It is a hash table with linear probing,
 /// since std::unordered_map would take several times as long as all the rest of a scatter-add.
 class Numbering {

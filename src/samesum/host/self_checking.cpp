@@ -4,6 +4,7 @@
 
 #include "samesum/core/node.hpp"
 #include "samesum/core/output.hpp"
+#include "samesum/driver/checked_words.hpp"
 #include "samesum/driver/panels.hpp"
 #include "samesum/host/engine.hpp"
 #include "samesum/host/shares.hpp"
@@ -16,14 +17,14 @@ using State = SelfCheckingOf<Value>;
 using V = Pack<double>;
 
 /// A long sum that has rounded at all is hardly ever a tie, and the long accumulator is then the
-/// quicker way. So it stops after the first run of terms that leaves a residue.
+/// quicker way. So unless it `must_finish`, it stops after the first run that leaves a residue.
 template <int Factors>
-State sum_along(const Terms<Value>& terms, Range range) {
+State sum_along(const Terms<Value>& terms, Range range, bool must_finish = false) {
   constexpr int run = tuning::self_checked_run;
   TermReader<Value, Factors, run> reader(terms);
   Packed<State> sum{};
   for (Index done = 0; done < range.count; done += run) {
-    if (done > 0 && any(sum.residue != 0)) return State::unknown();
+    if (done > 0 && !must_finish && any(sum.residue != 0)) return State::unknown();
     const Range part = range.slice(done, run);
     const Arrays<Value, Factors> arrays = reader.read(part);
     int i = 0;
@@ -37,7 +38,8 @@ State sum_along(const Terms<Value>& terms, Range range) {
 }
 
 /// Adds a panel's terms to up to a pack of cells: side by side if the terms are few.
-void add_cells(const PanelPair<Value>& panel, std::span<const Cell> cells, Packed<State>& sums) {
+void add_cells(const PanelPair<Value>& panel, std::span<const Cell> cells, bool must_finish,
+               Packed<State>& sums) {
   const Matrices<const Value>& a = panel.a;
   const Matrices<const Value>& b = panel.b;
   if (a.columns > tuning::few_terms) {
@@ -45,9 +47,10 @@ void add_cells(const PanelPair<Value>& panel, std::span<const Cell> cells, Packe
       State sum = lane_of(sums, l);
       if (!all_finite(sum.residue)) continue;
       const Cell cell = cells.data()[l];
-      sum.merge(
-          sum_along<2>({2, {&a(cell.row, 0), &b(0, cell.column)}, {a.column_stride, b.row_stride}},
-                       {0, a.columns}));
+      sum.merge(sum_along<2>({2,
+                              {&a[cell.item](cell.row, 0), &b[cell.item](0, cell.column)},
+                              {a.column_stride, b.row_stride}},
+                             {0, a.columns}, must_finish));
       set_lane(sums, l, sum);
     }
     return;
@@ -56,8 +59,8 @@ void add_cells(const PanelPair<Value>& panel, std::span<const Cell> cells, Packe
   const Value* columns[width<V>];
   for (int l = 0; l < width<V>; ++l) {
     const Cell cell = cells.data()[smaller<Index>(l, std::ssize(cells) - 1)];
-    rows[l] = &a(cell.row, 0);
-    columns[l] = &b(0, cell.column);
+    rows[l] = &a[cell.item](cell.row, 0);
+    columns[l] = &b[cell.item](0, cell.column);
   }
   Packed<State> held = sums;
   for (Index j = 0; j < a.columns; ++j) {
@@ -88,13 +91,16 @@ Cells HostEngine::check_cells(Panels<T>& panels, Cells cells, const Output<T>& o
   const Workers workers =
       workers_.for_work(cells.count * smaller<Index>(panels.depth(), tuning::self_checked_run),
                         tuning::terms_per_worker / 4);
+  // Where a certificate fails only now and then, the sums lie near a border by chance, and a
+  // measured error nearly always decides them.
+  const bool are_rare = cells.count < out.c.size() / 256;
   panels.for_each(panels.depth(), [&](const PanelPair<T>& panel, Range terms) {
     workers.run("samesum::check_cells", [&](int worker) {
       const Range mine = packs.share(worker, workers.size());
       for (Index p = mine.first; p < mine.end(); ++p) {
         if (terms.first == 0) assign(sums[p], Packed<State>{});
         const Range some = Range{0, cells.count}.slice(p * width<V>, width<V>);
-        add_cells(panel, {cells.list + some.first, cells.list + some.end()}, sums[p]);
+        add_cells(panel, {cells.list + some.first, cells.list + some.end()}, are_rare, sums[p]);
       }
     });
   });
@@ -104,7 +110,7 @@ Cells HostEngine::check_cells(Panels<T>& panels, Cells cells, const Output<T>& o
     for (int l = 0; l < smaller<Index>(cells.count - p * width<V>, width<V>); ++l) {
       const Cell cell = cells.list[p * width<V> + l];
       if (all_finite(lane(values, l))) {
-        write(out, &out.c(cell.row, cell.column), lane(values, l));
+        write(out, &out.c[cell.item](cell.row, cell.column), lane(values, l));
       } else {
         left[count++] = cell;
       }
@@ -114,3 +120,33 @@ Cells HostEngine::check_cells(Panels<T>& panels, Cells cells, const Output<T>& o
 }
 
 }  // namespace samesum::detail::inline SAMESUM_TARGET
+
+namespace samesum::detail {
+
+template <Real T, CpuTarget Target>
+void CheckedLoops<T, Target>::merge(const CheckedWords<T> left, const CheckedWords<T> right) {
+  const auto merge_all = [&]<bool LeftIsPlain, bool RightIsPlain>() SAMESUM_INLINE_LAMBDA {
+    for (Index i = 0; i < left.count; ++i) {
+      State sum = left.template get<LeftIsPlain>(i);
+      RightIsPlain ? sum.add(right.words[i]) : sum.merge(right.get(i));
+      left.set(i, sum);
+    }
+  };
+  if (!right.are_plain) return merge_all.template operator()<false, false>();
+  if (!left.are_plain) return merge_all.template operator()<false, true>();
+  merge_all.template operator()<true, true>();
+}
+
+template <Real T, CpuTarget Target>
+bool CheckedLoops<T, Target>::round(const CheckedWords<T> sums, T* __restrict results) {
+  Bits<T> undecided = 0;
+  for (Index i = 0; i < sums.count; ++i) {
+    results[i] = rounded<T>(sums.get(i));
+    undecided |= bit_cast<Bits<T>>(results[i] - results[i]);
+  }
+  return undecided == 0;
+}
+
+template struct CheckedLoops<Value, CpuTarget::SAMESUM_CPU>;
+
+}  // namespace samesum::detail

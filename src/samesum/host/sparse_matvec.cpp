@@ -4,6 +4,7 @@
 #include <atomic>
 #include <span>
 
+#include "samesum/core/accumulators/bracketed.hpp"
 #include "samesum/core/accumulators/long_accumulator.hpp"
 #include "samesum/core/accumulators/sparse_multiples.hpp"
 #include "samesum/core/sparse_slices.hpp"
@@ -61,6 +62,9 @@ class SliceWorker {
   }
 
  private:
+  /// What the packs add to.
+  using Quick = std::conditional_t<Usual::traits.is_certified, accumulators::TieDecider<T>, Acc>;
+  static constexpr bool is_bracketed = !std::is_same_v<Quick, Acc>;
   using V = Pack<Word<Acc>>;
   using Sums = Like<T, V>;
   static constexpr int packs = packs_in_slice<Acc>;
@@ -120,7 +124,7 @@ class SliceWorker {
 
   /// These take a third of the work of a sum that checks itself, but decide less.
   SAMESUM_HOST_INLINE bool certifies(const Slice& slice, Sums (&sums)[packs]) {
-    if constexpr (Usual::traits.is_certified) {
+    if constexpr (Usual::traits.is_certified && !is_bracketed) {
       if (slices_without_certificate_-- > 0) return false;
       // For floats, a sum that checks itself is as quick as one of small multiples.
       using ForMultiples =
@@ -135,7 +139,7 @@ class SliceWorker {
 
   SAMESUM_HOST_INLINE void write_rows(const Slice& slice) {
     Sums sums[packs];
-    if (!certifies(slice, sums) && !round_rows<Acc>(slice, sums)) repair(slice, sums);
+    if (!certifies(slice, sums) && !round_rows<Quick>(slice, sums)) repair(slice, sums);
     const Output<T> out = out_;
     if (slice.destination == Destination::consecutive_outputs && out.c.row_stride == 1) {
       T* const y = out.c.data + slice.first_target;
@@ -160,8 +164,13 @@ class SliceWorker {
   }
 
   SAMESUM_NOINLINE void keep_leaves(const Slice& slice) {
-    sum_packs<Acc, false>(slice, [&](int p, const Packed<Acc>& sums) SAMESUM_INLINE_LAMBDA {
-      const Packed<Acc> held = sums;
+    sum_packs<Quick, false>(slice, [&](int p, const auto& sums) SAMESUM_INLINE_LAMBDA {
+      Packed<Acc> held;
+      if constexpr (is_bracketed) {
+        held = sums.self_checking();
+      } else {
+        held = sums;
+      }
       for (int l = p * width<V>; l < smaller<int>((p + 1) * width<V>, slice.lanes); ++l) {
         const Acc leaf = lane_of(held, l % width<V>);
         nodes_[a_.target_of(slice, l)] = all_finite(leaf.sum) ? leaf : without_padding(slice, l);

@@ -5,7 +5,11 @@
 
 namespace samesum::detail::inline SAMESUM_TARGET::tuning {  // NOLINT(*-nested-namespaces)
 
+/// The constants for AVX-512 were measured on Zen 5, and the others on Zen 3.
+inline constexpr bool is_avx512 = pack_bytes == 64;
+
 inline constexpr int cache_line = 64;
+inline constexpr Index l2_bytes = Index{is_avx512 ? 1024 : 512} << 10;
 
 #if defined(__AVX512F__) || defined(__aarch64__)
 inline constexpr int vector_registers = 32;
@@ -31,21 +35,28 @@ inline constexpr Index terms_worth_a_guess = 512;
 /// A worker's operands of this size are taken to come from main memory.
 inline constexpr Index streaming_bytes = Index{8} << 20;
 
-/// How many streams a reduction or a row-major matvec reads from memory.
-inline constexpr int streams = 4;
+/// How many streams a row-major matvec reads from memory.
+inline constexpr int row_streams = 4;
+/// The same for a reduction.
+inline constexpr int reduction_streams = is_avx512 ? 1 : 4;
 
 /// Past so many streams, the hardware loses track of them.
 inline constexpr int most_streams = 28;
 
 /// How many bytes ahead a stream is asked for.
 inline constexpr int prefetch_distance = 256;
-
+/// The same for a reduction's lone stream, a matrix's rows, and its columns.
+inline constexpr int lone_stream_distance = 4096;
+inline constexpr int row_distance = is_avx512 ? 2048 : prefetch_distance;
+inline constexpr int column_distance = is_avx512 ? 1024 : prefetch_distance;
 /// Cache lines that a certified sum takes from its streams at a turn.
 inline constexpr int streamed_lines = 2;
 
 /// Up to so many terms, ties are common, and several sums side by side are quicker than one alone.
 inline constexpr int few_terms = 64;
 
+/// Up to so many, a sum with directed rounding is quicker than a certificate.
+inline constexpr int terms_without_certificate = is_avx512 ? 24 : 0;
 /// A long self-checking sum looks at its residue after so many terms.
 inline constexpr int self_checked_run = 256;
 
@@ -61,6 +72,12 @@ inline constexpr int extraction_levels = 6 * pack_width<double>;
 /// Multiply-adds of GEMM for which a thread is worth waking.
 inline constexpr Index products_per_worker = Index{1} << 17;
 
+/// With up to so many terms, a GEMM's sums are one leaf, and all of its packed B stays in cache.
+inline constexpr Index gemm_few_terms = 64;
+/// A certified leaf costs more to start and to merge, so it is longer where L2 has room.
+inline constexpr int slabs_in_certified_leaf = l2_bytes / (512 << 10);
+/// The items of a batch go together until they have so many elements.
+inline constexpr Index gemm_elements_together = 16384;
 /// From so many rows and columns on, `exact` samples a block to see if it all cancels.
 inline constexpr Index side_worth_a_sample = 256;
 
@@ -82,10 +99,12 @@ inline constexpr Index matvec_short_row = 512;
 inline constexpr Index matvec_long_line = 4096;
 
 /// GEMM's register tile, in rows by packs, for a micro-kernel whose sums take `Words` registers.
-template <int Words>
+/// The narrow one is for products with few columns or terms.
+template <int Words, bool IsNarrow>
 struct RegisterTile {
-  static constexpr int packs = vector_registers == 32 ? 3 : 2;
-  static constexpr int rows = vector_registers == 32 ? 8 / Words : (Words == 1 ? 6 : 2);
+  static constexpr int packs = IsNarrow ? 1 : (vector_registers == 32 ? 3 : 2);
+  static constexpr int wide_rows = vector_registers == 32 ? 8 / Words : (Words == 1 ? 6 : 2);
+  static constexpr int rows = IsNarrow ? smaller(8, vector_registers / 2 / Words) : wide_rows;
 };
 
 }  // namespace samesum::detail::inline SAMESUM_TARGET::tuning

@@ -6,6 +6,13 @@
 
 namespace samesum::detail::inline SAMESUM_TARGET {
 
+/// Updates the first `count` of width<V> adjacent outputs with sums that were accepted.
+template <Real T, class V>
+SAMESUM_HOST_INLINE void write_first(const Output<T>& out, T* at, V sums, int count) {
+  if (!is_plain(out)) sums = updated(out, sums, [&] { return load_first<V>(at, count); });
+  count == width<V> ? store(at, sums) : store_first(at, sums, count);
+}
+
 /// Writes a pack of sums to the elements of row `row` from `column` on that exist. Sums that
 /// must be recomputed become cells instead.
 template <Real T, class V>
@@ -16,7 +23,7 @@ SAMESUM_HOST_INLINE void write_or_defer(const Output<T>& out, Index row, Index c
   if (accepts(out, sums)) {
     T* const at = &out.c(row, column);
     const Index stride = out.c.column_stride;
-    if (present == width<V> && stride == 1) return write(out, at, sums);
+    if (stride == 1) return write_first(out, at, sums, static_cast<int>(present));
     const V values = updated(out, sums, [&] { return gather<V>(at, stride, present); });
     SAMESUM_UNROLL
     for (int i = 0; i < width<V>; ++i) {

@@ -12,6 +12,9 @@ using ElementOf = typename View::non_const_value_type;
 
 template <class View>
 concept IsView = Kokkos::is_view<View>::value;
+template <class View>
+concept IsVector = IsView<View> && rank_of<View>
+== 1;
 
 inline namespace SAMESUM_TARGET {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <stdexcept>
 
 namespace samesum {
@@ -63,19 +64,31 @@ MPI_Comm private_copy(MPI_Comm comm) {
   return *copy;
 }
 
-/// The message that comes may have any size. Either rank may be MPI_PROC_NULL.
+/// The message that comes may have any size. Either rank may be MPI_PROC_NULL. Asking for a size
+/// takes a third as long as a short message does, so only a long one is announced, by its tag.
 void send_and_receive(MPI_Comm comm, const Message& message, int to, Message& theirs, int from) {
-  MPI_Request sending = MPI_REQUEST_NULL;
+  enum Tag { whole, announcement, announced };
+  constexpr int most_unannounced = 2048;
+  const auto size = static_cast<int>(message.size());
+  const bool is_long = size > most_unannounced;
+  MPI_Request sending[] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+  if (is_long)
+    check_mpi(MPI_Isend(&size, sizeof(size), MPI_BYTE, to, announcement, comm, sending + 1));
   check_mpi(
-      MPI_Isend(message.data(), static_cast<int>(message.size()), MPI_BYTE, to, 0, comm, &sending));
-  MPI_Message arrived = MPI_MESSAGE_NULL;
+      MPI_Isend(message.data(), size, MPI_BYTE, to, is_long ? announced : whole, comm, sending));
+  std::byte first[most_unannounced];
   MPI_Status status;
   int bytes = 0;
-  check_mpi(MPI_Mprobe(from, 0, comm, &arrived, &status));
-  check_mpi(MPI_Get_count(&status, MPI_BYTE, &bytes));
-  theirs.resize(static_cast<std::size_t>(bytes));
-  check_mpi(MPI_Mrecv(theirs.data(), bytes, MPI_BYTE, &arrived, MPI_STATUS_IGNORE));
-  check_mpi(MPI_Wait(&sending, MPI_STATUS_IGNORE));
+  check_mpi(MPI_Recv(first, most_unannounced, MPI_BYTE, from, MPI_ANY_TAG, comm, &status));
+  if (status.MPI_TAG == announcement) {
+    std::memcpy(&bytes, first, sizeof(bytes));
+    theirs.resize(static_cast<std::size_t>(bytes));
+    check_mpi(MPI_Recv(theirs.data(), bytes, MPI_BYTE, from, announced, comm, MPI_STATUS_IGNORE));
+  } else {
+    check_mpi(MPI_Get_count(&status, MPI_BYTE, &bytes));
+    theirs.assign(first, first + bytes);
+  }
+  check_mpi(MPI_Waitall(is_long ? 2 : 1, sending, MPI_STATUSES_IGNORE));
 }
 
 }  // namespace
@@ -89,6 +102,11 @@ void check_mpi(int status) {
 }
 
 Ranks::Ranks(MPI_Comm comm) : Peers(rank_in(comm), size_of(comm)), comm_(comm) {}
+
+MPI_Comm Ranks::own_comm() const {
+  if (own_comm_ == MPI_COMM_NULL) own_comm_ = private_copy(comm_);
+  return own_comm_;
+}
 
 template <class T>
 void Ranks::reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) const {
@@ -119,7 +137,7 @@ void Ranks::add(std::span<double> values) const { reduce(values, MPI_DOUBLE, MPI
 // serve: its messages must have one size, and MPI may group the joins differently for different
 // ranks.
 void Ranks::join_all(Message& message, Join join) const {
-  MPI_Comm comm = private_copy(comm_);
+  MPI_Comm comm = own_comm();
   // The first ranks pair up, to leave a power of two. The even one of a pair only waits.
   const int active = static_cast<int>(std::bit_floor(static_cast<unsigned>(size())));
   const int pairs = size() - active;
@@ -156,7 +174,7 @@ void Ranks::join_all(Message& message, Join join) const {
 void Ranks::pass_on(Message& message, bool sends, bool receives) const {
   Message theirs;
   account(0, sends ? message.size() : 0, [&] {
-    send_and_receive(private_copy(comm_), message, sends ? rank() + 1 : MPI_PROC_NULL, theirs,
+    send_and_receive(own_comm(), message, sends ? rank() + 1 : MPI_PROC_NULL, theirs,
                      receives ? rank() - 1 : MPI_PROC_NULL);
   });
   message.swap(theirs);

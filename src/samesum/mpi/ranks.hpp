@@ -53,7 +53,11 @@ class SAMESUM_EXPORT Ranks final : public Peers {
   template <class T>
   void reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) const;
 
+  /// For messages between two ranks. Its first use is collective.
+  [[nodiscard]] MPI_Comm own_comm() const;
+
   MPI_Comm comm_;
+  mutable MPI_Comm own_comm_ = MPI_COMM_NULL;
 };
 
 }  // namespace samesum::detail

@@ -49,18 +49,20 @@ class BoundedLeaf<float, V> {
  public:
   using Running = Plain<V>;
 
-  SAMESUM_INLINE BoundedLeaf(V sum_of_a, V largest_b) : bound_(sum_of_a * largest_b) {}
+  SAMESUM_INLINE BoundedLeaf(V sum_of_a, V largest_b) : of_a_(sum_of_a), of_b_(largest_b) {}
 
   [[nodiscard]] SAMESUM_INLINE Running start() const { return Running{}; }
 
   /// The squares stand for a leaf of 64 partial sums, each of them `terms` / 64 of the bound.
   [[nodiscard]] SAMESUM_INLINE CertifiedFloats<V> finish(const Running& run, int terms) const {
-    const V root = bound_ * (detail::larger(terms, 8) / 8.0);
-    return {run.sum, detail::multiply(root, root)};
+    // A tile's outputs share the two squares.
+    const V scaled = of_a_ * (detail::larger(terms, 8) / 8.0);
+    return {run.sum, detail::multiply(scaled * scaled, of_b_ * of_b_)};
   }
 
  private:
-  V bound_;
+  V of_a_;
+  V of_b_;
 };
 
 }  // namespace samesum::accumulators
