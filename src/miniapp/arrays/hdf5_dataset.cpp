@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cerrno>
 #include <climits>
 
 extern "C" {
@@ -9,6 +8,7 @@ extern "C" {
 #include "miniapp/arrays/formats.hpp"
 #include "miniapp/arrays/hdf5.hpp"
 #include "miniapp/arrays/storage.hpp"
+#include "miniapp/h5/attributes.hpp"
 
 namespace miniapp::arrays {
 namespace {
@@ -99,12 +99,7 @@ std::string text_attribute(hid_t object, const char* name) {
   if (H5Tget_class(type) != H5T_STRING ||
       H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1)
     return {};
-  if (H5Tis_variable_str(type) > 0) {
-    char* text = nullptr;
-    h5::check(H5Aread(attribute, type, &text));
-    const std::unique_ptr<char, herr_t (*)(void*)> owner(text, H5free_memory);
-    return text != nullptr ? text : "";
-  }
+  if (H5Tis_variable_str(type) > 0) return h5::read_variable_text(attribute, type);
   std::string text(H5Tget_size(type), '\0');
   h5::check(H5Aread(attribute, type, text.data()));
   return text.substr(0, text.find('\0'));

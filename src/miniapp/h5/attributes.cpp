@@ -1,5 +1,6 @@
 #include "miniapp/h5/attributes.hpp"
 
+#include <memory>
 #include <optional>
 #include <variant>
 
@@ -48,31 +49,37 @@ struct Writer {
   }
 };
 
+template <class T>
+T read_scalar(hid_t attribute, hid_t type) {
+  T value{};
+  check(H5Aread(attribute, type, &value));
+  return value;
+}
+
 std::optional<AttributeValue> read_value(hid_t attribute) {
   const Handle type(H5Aget_type(attribute));
   const Shape shape = shape_of(Handle(H5Aget_space(attribute)));
-  const bool is_boolean = H5Tget_class(type) == H5T_ENUM;  // as h5py stores True
-  if ((H5Tget_class(type) == H5T_INTEGER || is_boolean) && shape.size() <= 1) {
-    Shape list(static_cast<std::size_t>(size_of(shape)));
-    if (!list.empty()) check(H5Aread(attribute, H5T_NATIVE_INT64, list.data()));
-    if (shape.empty()) return list[0];
+  // h5py stores True as an enumeration.
+  const bool is_integer = H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_ENUM;
+  if (is_integer && shape.size() == 1) {
+    Shape list(static_cast<std::size_t>(shape[0]));
+    if (shape[0] > 0) check(H5Aread(attribute, H5T_NATIVE_INT64, list.data()));
     return list;
   }
   if (!shape.empty()) return std::nullopt;
-  if (H5Tget_class(type) == H5T_FLOAT) {
-    double real = 0;
-    check(H5Aread(attribute, H5T_NATIVE_DOUBLE, &real));
-    return real;
-  }
-  if (H5Tis_variable_str(type) <= 0) return std::nullopt;
-  char* pointer = nullptr;
-  check(H5Aread(attribute, type, &pointer));
-  std::string text = pointer != nullptr ? pointer : "";
-  H5free_memory(pointer);
-  return text;
+  if (is_integer) return read_scalar<Index>(attribute, H5T_NATIVE_INT64);
+  if (H5Tget_class(type) == H5T_FLOAT) return read_scalar<double>(attribute, H5T_NATIVE_DOUBLE);
+  if (H5Tis_variable_str(type) > 0) return read_variable_text(attribute, type);
+  return std::nullopt;
 }
 
 }  // namespace
+
+std::string read_variable_text(hid_t attribute, hid_t type) {
+  const std::unique_ptr<char, herr_t (*)(void*)> text(read_scalar<char*>(attribute, type),
+                                                      H5free_memory);
+  return text ? text.get() : "";
+}
 
 void prepare_for_attributes(hid_t creation) {
   constexpr unsigned most_in_header = 1024;

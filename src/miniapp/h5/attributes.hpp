@@ -5,6 +5,9 @@
 
 namespace miniapp::h5 {
 
+/// The value of an attribute that is one string of variable length, in its own `type`.
+std::string read_variable_text(hid_t attribute, hid_t type);
+
 /// Sets what write_attributes needs in an object's creation properties.
 void prepare_for_attributes(hid_t creation);
 
