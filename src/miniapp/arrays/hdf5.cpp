@@ -47,13 +47,9 @@ std::shared_ptr<Array> open_octave_variable(hid_t file, const std::string& path,
         in_quotes(path) + " is Octave's " + in_quotes(kind) +
         ", and only dense arrays are read from its HDF5; write the file with `save -v7`");
   }
-  const std::string value = path + "/value";
-  // An empty array holds its own extents.
-  if (H5Aexists_by_name(file, path.c_str(), "OCTAVE_EMPTY_MATRIX", H5P_DEFAULT) > 0)
-    return empty_matlab_array(*open_dataset(file, value, missing));
-  auto array = open_dataset(file, value, missing);
-  restore_matlab_axes(*array);
-  return array;
+  return as_matlab_wrote(
+      open_dataset(file, path + "/value", missing),
+      H5Aexists_by_name(file, path.c_str(), "OCTAVE_EMPTY_MATRIX", H5P_DEFAULT) > 0);
 }
 
 /// The path of a struct's field, if `name` is one written as outer.inner.
@@ -78,14 +74,6 @@ std::vector<std::string> arrays_in(hid_t file) {
   return names;
 }
 
-}  // namespace
-
-void restore_matlab_axes(Array& array) {
-  std::reverse(array.shape.begin(), array.shape.end());
-  array.column_major = true;
-  array.batch_last = true;
-}
-
 std::shared_ptr<Array> empty_matlab_array(const Array& extents) {
   const Index rank = std::min<Index>(size_of(extents.shape), H5S_MAX_RANK);
   Shape shape;
@@ -93,6 +81,16 @@ std::shared_ptr<Array> empty_matlab_array(const Array& extents) {
     shape.push_back(extent >= 0 && extent <= 0x1p53 ? static_cast<Index>(extent) : -1);
   if (checked_size(shape) != 0) throw InputError("the array is marked as empty, and is not");
   return array_of(shape, {});
+}
+
+}  // namespace
+
+std::shared_ptr<Array> as_matlab_wrote(std::shared_ptr<Array> stored, bool is_empty) {
+  if (is_empty) return empty_matlab_array(*stored);
+  std::reverse(stored->shape.begin(), stored->shape.end());
+  stored->column_major = true;
+  stored->batch_last = true;
+  return stored;
 }
 
 std::shared_ptr<Array> open_hdf5(const Request& request) {

@@ -15,11 +15,8 @@ namespace miniapp::arrays {
 /// A dataset as it is stored, but unpacked and with its fill values treated as `missing` says.
 std::shared_ptr<Array> open_dataset(hid_t file, const std::string& name, Missing missing);
 
-/// Turns an array that a column-major program stored with its axes reversed into what it wrote.
-void restore_matlab_axes(Array& array);
-
-/// MATLAB and Octave store an empty array as its extents.
-std::shared_ptr<Array> empty_matlab_array(const Array& extents);
+/// What MATLAB or Octave wrote. They store the axes reversed, and an empty array as its extents.
+std::shared_ptr<Array> as_matlab_wrote(std::shared_ptr<Array> stored, bool is_empty);
 
 bool has_attribute(hid_t object, const char* name);
 /// Empty if the attribute is absent, or is of the other kind.

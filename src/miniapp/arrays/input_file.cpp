@@ -45,10 +45,11 @@ void InputFile::read(Index offset, Index bytes, void* to) const {
   }
 }
 
-std::string InputFile::contents() const {
-  std::string text(static_cast<std::size_t>(size_), '\0');
-  read(0, size_, text.data());
-  return text;
+std::string InputFile::text(Index offset, Index bytes) const {
+  require_size(offset + bytes);  // A damaged header must not cost memory.
+  std::string part(static_cast<std::size_t>(bytes), '\0');
+  read(offset, bytes, part.data());
+  return part;
 }
 
 }  // namespace miniapp::arrays

@@ -17,7 +17,7 @@ class InputFile {
 
   [[nodiscard]] Index size() const { return size_; }
   void read(Index offset, Index bytes, void* to) const;
-  [[nodiscard]] std::string contents() const;
+  [[nodiscard]] std::string text(Index offset, Index bytes) const;
 
   /// Refuses the file as truncated unless it has so many bytes.
   void require_size(Index bytes) const;

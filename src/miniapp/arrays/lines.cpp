@@ -5,8 +5,6 @@
 namespace miniapp::arrays {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 /// A spreadsheet's failed value in any language, such as #N/A, #DIV/0! or #NV, is in capitals.
 bool starts_failed_value(std::string_view text) {
   const std::string_view word = text.substr(0, text.find_first_of(",;|\t "));

@@ -56,8 +56,7 @@ std::shared_ptr<Array> from_sparse_columns(const Shape& shape, const Array& star
 
 std::shared_ptr<Array> open_matlab(const Request& request) {
   // The format's own rule: only version 4 has a zero among its first four bytes.
-  std::string start(4, '\0');
-  InputFile(request.path).read(0, std::ssize(start), start.data());
+  const std::string start = InputFile(request.path).text(0, 4);
   auto array = start.find('\0') != std::string::npos  ? open_matlab4(request)
                : H5Fis_hdf5(request.path.c_str()) > 0 ? open_matlab73(request)
                                                       : open_matlab5(request);

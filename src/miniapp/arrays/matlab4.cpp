@@ -40,7 +40,8 @@ Matrix matrix_at(const InputFile& file, Index offset) {
   if (digits < 0 || digits / 10 >= std::ssize(types) || digits % 10 > 2 || name_bytes < 1 ||
       name_bytes > 4096)
     refuse_matlab("a matrix has no valid header");
-  Matrix matrix{std::string(static_cast<std::size_t>(name_bytes), '\0'),
+  const std::string name = file.text(offset + Index{sizeof(header)}, name_bytes);
+  Matrix matrix{name.substr(0, name.find('\0')),
                 static_cast<Kind>(digits % 10),
                 imaginary != 0,
                 {rows, columns},
@@ -48,8 +49,6 @@ Matrix matrix_at(const InputFile& file, Index offset) {
                 offset + Index{sizeof(header)} + name_bytes,
                 0};
   h5::check(H5Tset_order(matrix.type, is_big ? H5T_ORDER_BE : H5T_ORDER_LE));
-  file.read(matrix.start - name_bytes, name_bytes, matrix.name.data());
-  matrix.name = matrix.name.substr(0, matrix.name.find('\0'));
   matrix.end = matrix.start + checked_size(matrix.shape) *
                                   static_cast<Index>(H5Tget_size(matrix.type)) *
                                   (matrix.is_complex ? 2 : 1);

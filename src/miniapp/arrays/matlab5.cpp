@@ -48,10 +48,9 @@ void list_members(const Member& member, std::vector<Member>& members) {
       std::all_of(info.dims, info.dims + info.rank, [](std::size_t n) { return n == 1; });
   members.push_back(member);
   if (!is_one_struct) return;
-  matvar_t* const fields = member.info;
-  char* const* const names = Mat_VarGetStructFieldnames(fields);
-  for (std::size_t i = 0; names != nullptr && i < Mat_VarGetNumberOfFields(fields); ++i) {
-    Member field{member.name + "." + names[i], Mat_VarGetStructFieldByIndex(fields, i, 0),
+  char* const* const names = Mat_VarGetStructFieldnames(member.info);
+  for (std::size_t i = 0; names != nullptr && i < Mat_VarGetNumberOfFields(member.info); ++i) {
+    Member field{member.name + "." + names[i], Mat_VarGetStructFieldByIndex(member.info, i, 0),
                  member.route};
     field.route.push_back(i);
     if (field.info != nullptr) list_members(field, members);

@@ -36,10 +36,7 @@ std::shared_ptr<Array> open_variable(hid_t file, const std::string& path, Missin
     return H5Aexists_by_name(file, path.c_str(), name, H5P_DEFAULT) > 0;
   };
   if (has("MATLAB_sparse")) return open_sparse(Handle(H5Gopen2(file, path.c_str(), H5P_DEFAULT)));
-  auto array = open_dataset(file, path, missing);
-  if (has("MATLAB_empty")) return empty_matlab_array(*array);
-  restore_matlab_axes(*array);
-  return array;
+  return as_matlab_wrote(open_dataset(file, path, missing), has("MATLAB_empty"));
 }
 
 }  // namespace

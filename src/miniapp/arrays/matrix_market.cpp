@@ -1,7 +1,5 @@
 // NIST's Matrix Market format.
 
-#include <charconv>
-
 #include <fmt/format.h>
 
 #include "miniapp/arrays/lines.hpp"
@@ -55,8 +53,8 @@ void add_mirror_images(std::vector<Entry>& entries, Index rows, int sign) {
     if (!std::binary_search(above_diagonal.begin(), above_diagonal.end(), image.index)) continue;
     throw InputError(
         fmt::format("the entry in row {}, column {} (counting from 1, as the file does) is given "
-                    "along with its "
-                    "mirror image; if the file holds both triangles, its banner must say general",
+                    "along with its mirror image; if the file holds both triangles, its banner "
+                    "must say general",
                     image.index % rows + 1, image.index / rows + 1));
   }
   entries.insert(entries.end(), images.begin(), images.end());
@@ -83,11 +81,9 @@ class Reader {
     // The header may lie, but an entry takes at least two bytes.
     entries_.reserve(std::min(static_cast<std::size_t>(expected), lines_.rest().size() / 2));
     row_ = banner_.mirror < 0 ? 1 : 0;
+    const std::size_t width = (banner_.is_dense ? 0 : axes_) + (banner_.is_pattern ? 0 : 1);
     for (Index count = 0; count < expected; ++count) {
-      if (!next_row(banner_.is_dense     ? 1
-                    : banner_.is_pattern ? axes_
-                                         : axes_ + 1,
-                    count + 1 < expected)) {
+      if (!next_row(width, count + 1 < expected)) {
         throw InputError(fmt::format(
             "the file is truncated: its header calls for {} entries, and it ends at line {}",
             expected, lines_.number()));
@@ -123,13 +119,12 @@ class Reader {
 
   [[nodiscard]] Index integer(std::size_t field, Index least, Index most) const {
     const std::string_view text = fields_[field];
-    Index value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
+    const std::optional<Index> value = parse_plain<Index>(text);
+    if (!value || *value < least || *value > most) {
       lines_.fail(text.data(),
                   fmt::format("{} is not an integer from {} to {}", in_quotes(text), least, most));
     }
-    return value;
+    return *value;
   }
 
   void read_entry() {

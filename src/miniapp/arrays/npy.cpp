@@ -119,9 +119,7 @@ std::shared_ptr<Array> open_npy(const Request& request) {
   Index header_bytes = 0;
   for (Index i = header_offset - 1; i >= 8; --i) header_bytes = header_bytes * 256 + start[i];
   const Index data_offset = header_offset + header_bytes;
-  file->require_size(data_offset);
-  std::string header(static_cast<std::size_t>(header_bytes), '\0');
-  file->read(header_offset, header_bytes, header.data());
+  const std::string header = file->text(header_offset, header_bytes);
 
   h5::Handle type = parse_type(after_key(header, "descr"));
   Shape shape = parse_shape(after_key(header, "shape"));

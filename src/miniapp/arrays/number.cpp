@@ -1,7 +1,6 @@
 #include "miniapp/arrays/number.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 
@@ -9,8 +8,6 @@
 
 namespace miniapp::arrays {
 namespace {
-
-constexpr std::size_t nowhere = std::string::npos;
 
 /// No double needs more characters, even with every digit of a subnormal.
 constexpr std::size_t longest = 2000;
@@ -68,15 +65,8 @@ void mend_dialects(std::string& form) {
   }
 }
 
-std::optional<double> parse_plain(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
 std::optional<double> parse_c_form(const std::string& form) {
-  if (const std::optional<double> plain = parse_plain(form)) return plain;
+  if (const std::optional<double> plain = parse_plain<double>(form)) return plain;
   if (form.empty() || form[0] <= ' ') return std::nullopt;
   char* stop = nullptr;
   const double value = std::strtod(form.c_str(), &stop);
@@ -96,7 +86,7 @@ std::string in_c_form(std::string_view text, char decimal_mark) {
 
 std::optional<double> parse_number(std::string_view text, char decimal_mark) {
   if (decimal_mark == '.') {
-    if (const std::optional<double> plain = parse_plain(text)) return plain;
+    if (const std::optional<double> plain = parse_plain<double>(text)) return plain;
   }
   if (text.size() > longest) return std::nullopt;
   std::string form = plainly_spelt(text, decimal_mark);

@@ -2,6 +2,7 @@
 // Numbers as programs and people write them: C's forms, hex floats, Fortran's exponents, a
 // leading plus, a typographic minus, Inf and NaN, also as Microsoft's C spelt them.
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,8 +10,19 @@
 
 namespace miniapp::arrays {
 
+inline constexpr std::size_t nowhere = std::string_view::npos;
+
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
+/// Nothing unless all of `text` is a T as std::from_chars reads it.
+template <class T>
+std::optional<T> parse_plain(std::string_view text) {
+  T value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
 
 /// The nearest double, if all of `text` is a number that does not overflow.
 std::optional<double> parse_number(std::string_view text, char decimal_mark = '.');

@@ -35,7 +35,8 @@ std::string_view without_mark(std::string_view text) {
 
 template <auto Parse>
 std::shared_ptr<Array> open_as_text(const Request& request) {
-  return Parse(without_mark(InputFile(request.path).contents()), request);
+  const InputFile file(request.path);
+  return Parse(without_mark(file.text(0, file.size())), request);
 }
 
 // The first that recognises a file reads it. Only version 4 of MATLAB's format has no signature.
@@ -80,8 +81,7 @@ void require_readable(std::string_view head) {
 std::shared_ptr<Array> open_by_content(const Request& request, const std::string& name, int depth) {
   const InputFile file(request.path);
   if (file.size() == 0) throw InputError("the file is empty");
-  std::string head(static_cast<std::size_t>(std::min<Index>(file.size(), 512)), '\0');
-  file.read(0, std::ssize(head), head.data());
+  const std::string head = file.text(0, std::min<Index>(file.size(), 512));
   require_readable(head);
   const bool is_zip = head.starts_with("PK\x03\x04") || head.starts_with("PK\x05\x06");
   if ((is_zip || head.starts_with("\x1f\x8b")) && depth < 2) {

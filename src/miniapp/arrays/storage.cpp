@@ -74,7 +74,7 @@ class SparseArray final : public Array {
   }
 
  private:
-  std::shared_ptr<const std::vector<Entry>> entries_;
+  std::shared_ptr<const std::vector<Entry>> entries_;  // A dense format clears the public copy.
 };
 
 class TransposedArray final : public Array {
@@ -180,18 +180,13 @@ std::shared_ptr<Array> packed_array(Shape shape, hid_t type, ByteSource source, 
   return array;
 }
 
-std::shared_ptr<Array> array_in_memory(Shape shape, hid_t type, const void* values,
-                                       std::shared_ptr<const void> owner) {
-  return packed_array(std::move(shape), type,
-                      [values, kept = std::move(owner)](Index offset, Index bytes, void* to) {
-                        std::memcpy(to, static_cast<const char*>(values) + offset,
+std::shared_ptr<Array> array_of(Shape shape, std::vector<double> values) {
+  const auto kept = std::make_shared<const std::vector<double>>(std::move(values));
+  return packed_array(std::move(shape), H5T_NATIVE_DOUBLE,
+                      [kept](Index offset, Index bytes, void* to) {
+                        std::memcpy(to, reinterpret_cast<const char*>(kept->data()) + offset,
                                     static_cast<std::size_t>(bytes));
                       });
-}
-
-std::shared_ptr<Array> array_of(Shape shape, std::vector<double> values) {
-  const auto owner = std::make_shared<const std::vector<double>>(std::move(values));
-  return array_in_memory(std::move(shape), H5T_NATIVE_DOUBLE, owner->data(), owner);
 }
 
 std::shared_ptr<Array> sparse_array(Shape shape, std::vector<Entry> entries) {

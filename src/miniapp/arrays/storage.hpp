@@ -21,9 +21,7 @@ using ByteSource = std::function<void(Index offset, Index bytes, void* to)>;
 /// Values that follow each other with no gaps, from byte `start` on.
 std::shared_ptr<Array> packed_array(Shape shape, hid_t type, ByteSource source, Index start = 0);
 
-/// The same, in memory that `owner` keeps alive.
-std::shared_ptr<Array> array_in_memory(Shape shape, hid_t type, const void* values,
-                                       std::shared_ptr<const void> owner);
+/// The same, for doubles in memory.
 std::shared_ptr<Array> array_of(Shape shape, std::vector<double> values);
 
 /// Zeros, but for the entries. Those with one index add up, with a note.

@@ -13,8 +13,6 @@
 namespace miniapp::arrays {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 [[noreturn]] void refuse_mark(const Lines& row, std::string_view field) {
   row.fail(field.data(), in_quotes(field) +
                              " may have a decimal mark, or a thousands separator. Give `decimal: "

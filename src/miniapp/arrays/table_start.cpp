@@ -14,8 +14,6 @@ namespace {
 
 using Columns = std::vector<std::size_t>;
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 TableStart table_at(const Lines& row, const Lines* above, char separator,
                     const ChosenColumns& chosen) {
   const Fields fields = row.split(separator);

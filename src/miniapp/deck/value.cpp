@@ -1,7 +1,6 @@
 #include "miniapp/deck/value.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <sstream>
 #include <utility>
@@ -207,20 +206,18 @@ Index Value::integer(Index least, Index most) const {
   if (digits.find('.') != std::string::npos && arrays::parse_grouped(digits, ','))
     fail(in_quotes(digits) + " may have a point between thousands; write 1e6 or 1_000_000");
   std::erase(digits, '_');
-  Index value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  bool is_valid = error == std::errc() && end == digits.data() + digits.size();
-  if (!is_valid) {
+  std::optional<Index> value = arrays::parse_plain<Index>(digits);
+  if (!value) {
     const double real = number();
-    is_valid = real == std::trunc(real) && std::abs(real) <= static_cast<double>(largest_size);
-    value = is_valid ? static_cast<Index>(real) : 0;
+    if (real == std::trunc(real) && std::abs(real) <= static_cast<double>(largest_size))
+      value = static_cast<Index>(real);
   }
-  if (!is_valid || value < least || value > most) {
+  if (!value || *value < least || *value > most) {
     fail(fmt::format(
         "{} is not a whole number from {} to {}", in_quotes(text()), least,
         most >= largest_size ? fmt::format("2^{:.0f}", std::log2(most)) : std::to_string(most)));
   }
-  return value;
+  return *value;
 }
 
 }  // namespace miniapp::deck
