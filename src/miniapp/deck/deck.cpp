@@ -29,11 +29,6 @@ void for_each_combination(const F& f, const List& list, const Lists&... lists) {
     for_each_combination([&](const auto&... rest) { f(item, rest...); }, lists...);
 }
 
-template <class... Lists>
-double combinations(const Lists&... lists) {
-  return (static_cast<double>(lists.size()) * ...);
-}
-
 class Sweeps {
  public:
   Sweeps(Deck& deck, Fields fields, const Value& document)
@@ -61,27 +56,18 @@ class Sweeps {
   }
 
  private:
-  template <class T, class Read>
-  [[nodiscard]] std::vector<T> sweep(const std::string& key, std::vector<T> usual,
-                                     const Read& read) const {
-    const Value* const value = find(fields_, key);
-    if (value == nullptr) return usual;
-    std::vector<T> all;
-    for (const Value& item : value->sweep()) all.push_back(read(item));
-    return all;
-  }
-
   template <class E>
   [[nodiscard]] std::vector<E> names_in(const std::string& key, std::string_view what,
                                         std::vector<E> usual) const {
-    return sweep<E>(key, std::move(usual), [&](const Value& item) { return item.name<E>(what); });
+    return read_sweep<E>(fields_, key, std::move(usual),
+                         [&](const Value& item) { return item.name<E>(what); });
   }
 
   [[nodiscard]] std::vector<std::optional<Index>> sizes(const std::string& key, Kernel kernel,
                                                         Index least = 0) const {
     if (!applies(key, kernel)) return {std::nullopt};
-    return sweep<std::optional<Index>>(key, {std::nullopt},
-                                       [&](const Value& item) { return item.integer(least); });
+    return read_sweep<std::optional<Index>>(fields_, key, {std::nullopt},
+                                            [&](const Value& item) { return item.integer(least); });
   }
 
   [[nodiscard]] std::vector<Backend> backends() const {
@@ -197,7 +183,8 @@ class Sweeps {
 
   void add_cases(Kernel kernel) {
     const auto flag = [&](const char* key) {
-      return sweep<bool>(key, {true}, [](const Value& item) { return item.boolean(); });
+      return read_sweep<bool>(fields_, key, {true},
+                              [](const Value& item) { return item.boolean(); });
     };
     std::vector<Mode> modes = modes_;
     if (!has_products(kernel)) std::erase(modes, Mode::blas);
@@ -205,20 +192,22 @@ class Sweeps {
     if (!has_matrices(kernel)) layouts.resize(1);
     std::vector<std::optional<Precision>> precisions(precisions_.begin(), precisions_.end());
     if (precisions.empty()) precisions.emplace_back();
-    auto integrals = applies("integrand", kernel) ? read_integrals(fields_, precisions_)
-                                                  : decltype(read_integrals({}, {})){nullptr};
-    const auto seeds = sweep<Index>("seed", {1}, [](const Value& item) {
+    std::vector<std::shared_ptr<const Integral>> integrals{nullptr};
+    if (applies("integrand", kernel)) integrals = read_integrals(fields_, precisions_);
+    const auto seeds = read_sweep<Index>(fields_, "seed", {1}, [](const Value& item) {
       return item.integer(0, std::numeric_limits<Index>::max());
     });
-    const auto repeats =
-        sweep<Index>("repeats", {3}, [](const Value& item) { return item.integer(1, 1'000'000); });
+    const auto repeats = read_sweep<Index>(
+        fields_, "repeats", {3}, [](const Value& item) { return item.integer(1, 1'000'000); });
     const auto problems = std::tuple(integrals, operands("data", kernel), operands("a", kernel),
                                      operands("b", kernel), seeds, sizes("batch", kernel),
                                      sizes("m", kernel), sizes("n", kernel), sizes("k", kernel),
                                      sizes("axis", kernel, -largest_size), precisions);
     const auto ways =
         std::tuple(backends(), layouts, modes, repeats, flag("verify"), flag("store"));
-    const auto count = [](const auto&... lists) { return combinations(lists...); };
+    const auto count = [](const auto&... lists) {
+      return (static_cast<double>(lists.size()) * ...);
+    };
     const double total = static_cast<double>(deck_.cases.size()) +
                          std::apply(count, problems) * std::apply(count, ways);
     if (total > most_cases)

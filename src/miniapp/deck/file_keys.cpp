@@ -51,9 +51,7 @@ arrays::Request request_of(const Fields& fields, bool is_judged) {
                                           {"none", '\n'}});
   if (const Value* transpose = find(fields, "transpose")) request.transpose = transpose->boolean();
   if (const Value* skip = find(fields, "skip")) request.table.skip = skip->integer();
-  if (const Value* columns = find(fields, "columns")) {
-    for (const Value& item : columns->sweep()) request.table.columns.push_back(column_of(item));
-  }
+  request.table.columns = read_sweep<arrays::Column>(fields, "columns", {}, column_of);
   return request;
 }
 

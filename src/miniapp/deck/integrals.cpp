@@ -13,7 +13,7 @@ Constant constant_in(const Value& value) {
 }
 
 Integral read_interval(const Value& interval, bool in_f32) {
-  const std::vector<Value> ends = interval.is_list() ? interval.items() : std::vector<Value>{};
+  const std::vector<Value> ends = interval.items();
   if (ends.size() != 2)
     interval.fail("expected two ends, as in [0, pi/2]; put a formula with commas in quotes");
   Integral integral{{},
@@ -49,12 +49,8 @@ std::vector<std::shared_ptr<const Integral>> read_integrals(
   const bool in_f32 =
       std::find(precisions.begin(), precisions.end(), Precision::f32) != precisions.end();
   Integral integral = read_interval(fields.at("interval"), in_f32);
-  std::vector<std::optional<double>> true_values;
-  if (const Value* given = find(fields, "integral")) {
-    for (const Value& value : given->sweep()) true_values.emplace_back(constant_in(value).f64);
-  } else {
-    true_values.emplace_back();
-  }
+  const auto true_values = read_sweep<std::optional<double>>(
+      fields, "integral", {std::nullopt}, [](const Value& item) { return constant_in(item).f64; });
   const std::vector<Value> integrands = fields.at("integrand").sweep();
   constexpr std::size_t most_integrals = 1000;
   if (integrands.size() * true_values.size() > most_integrals)

@@ -43,6 +43,10 @@ void allow_only(const Fields& fields, const std::vector<std::string>& keys,
   }
 }
 
+void require_few_cases(const Value& place, std::size_t cases) {
+  if (cases > most_cases) place.fail(fmt::format("a deck may have at most {} cases", most_cases));
+}
+
 Operand named_pattern(const Value& name) {
   const std::string text = name.text();
   if (text.find_first_of("./") != std::string::npos)
@@ -83,8 +87,7 @@ std::vector<Operand> from_patterns(const Fields& fields) {
     }
     for (const Value& parameter : fields.at(key).sweep()) {
       operands.push_back(is_stencil ? stencil_of(parameter) : with_parameter(usual, parameter));
-      if (operands.size() > most_cases)
-        parameter.fail(fmt::format("a deck may have at most {} cases", most_cases));
+      require_few_cases(parameter, operands.size());
     }
   }
   return operands;
@@ -113,7 +116,7 @@ class Literal {
   static constexpr std::size_t most_axes = 8;
 
   void read(const Value& value, std::size_t axis) {
-    const std::vector<Value> items = value.is_list() ? value.items() : std::vector<Value>{};
+    const std::vector<Value> items = value.items();
     if ((items.empty() && ++leaves_ > most_items) || axis > most_axes)
       value.fail(fmt::format("a deck may hold at most {} values on {} axes; use a file", most_items,
                              most_axes));
@@ -162,15 +165,10 @@ std::shared_ptr<const Array> OperandReader::listed_in_deck(std::shared_ptr<const
 std::vector<Operand> OperandReader::from_files(const Fields& fields, bool is_judged) {
   allow_only(fields, file_keys(is_judged), "a file");
   arrays::Request request = request_of(fields, is_judged);
-  std::vector<std::optional<std::string>> names;
-  if (const Value* name = find(fields, "name")) {
-    for (const Value& item : name->sweep()) names.emplace_back(item.text());
-  } else {
-    names.emplace_back();
-  }
+  const auto names = read_sweep<std::optional<std::string>>(
+      fields, "name", {std::nullopt}, [](const Value& item) { return item.text(); });
   const std::vector<Value> files = fields.at("file").sweep();
-  if (files.size() * names.size() > most_cases)
-    files[0].fail(fmt::format("a deck may have at most {} cases", most_cases));
+  require_few_cases(files[0], files.size() * names.size());
   std::vector<Operand> operands;
   for (const Value& file : files) {
     const std::string path = std::filesystem::path(deck_.path).parent_path() / file.text();
@@ -210,8 +208,7 @@ std::vector<Operand> OperandReader::operands(const Value& value) {
   std::vector<Operand> all;
   for (const Value& item : value.sweep()) {
     for (Operand& operand : from_item(item, false)) all.push_back(std::move(operand));
-    if (all.size() > most_cases)
-      value.fail(fmt::format("a deck may have at most {} cases", most_cases));
+    require_few_cases(value, all.size());
   }
   return all;
 }

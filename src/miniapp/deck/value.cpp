@@ -88,7 +88,7 @@ void Value::fail(const std::string& cause) const {
 }
 
 std::vector<Value> Value::items() const {
-  if (!is_list()) fail("expected a list in [ ]");
+  if (!is_list()) return {};
   std::vector<Value> values;
   for (const YAML::Node& item : node_) values.push_back(child(item, key_, item));
   require_no_split_numbers(values);

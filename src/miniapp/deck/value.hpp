@@ -46,6 +46,7 @@ class Value {
     }
   }
 
+  /// There are none unless it is a list.
   [[nodiscard]] std::vector<Value> items() const;
   /// A list's items, of which there must be some, or else the value alone.
   [[nodiscard]] std::vector<Value> sweep() const;
@@ -85,6 +86,17 @@ class Value {
 inline const Value* find(const Fields& fields, const std::string& key) {
   const auto found = fields.find(key);
   return found == fields.end() ? nullptr : &found->second;
+}
+
+/// What `read` makes of each item of a key's sweep, or `usual` if the key is not given.
+template <class T, class Read>
+std::vector<T> read_sweep(const Fields& fields, const std::string& key, std::vector<T> usual,
+                          const Read& read) {
+  const Value* const value = find(fields, key);
+  if (value == nullptr) return usual;
+  std::vector<T> all;
+  for (const Value& item : value->sweep()) all.push_back(read(item));
+  return all;
 }
 
 }  // namespace miniapp::deck

@@ -55,9 +55,9 @@ class Compiler {
     if (is_leaf(node)) return 0;
     if (const auto known = needs_.find(&node); known != needs_.end()) return known->second;
     int most = 0;
-    int held = 1;
+    int held = 0;
     for (const std::size_t child : neediest_first(node))
-      most = std::max(most, need(node.children[child]) + held++ - 1);
+      most = std::max(most, need(node.children[child]) + held++);
     return needs_[&node] = std::max(most, 1);
   }
 
