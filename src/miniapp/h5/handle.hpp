@@ -61,9 +61,8 @@ Handle select(hid_t dataset, const std::vector<Box>& boxes);
 
 template <class T>
 hid_t native_type() {
-  if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
-  if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
-  return H5T_NATIVE_INT64;
+  static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>);
+  return std::is_same_v<T, float> ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
 }
 
 /// The paths of all that is below a group, or only of its own members, in the order of their names.
