@@ -101,6 +101,12 @@ def test_bad_options(bench: Bench, words: list[str], cause: str) -> None:
     assert cause in bench.refusal("kernel: sum | n: 1", *words)
 
 
+def test_only_judged_values_are_offered_a_precision(bench: Bench) -> None:
+    values = "{values: 1, skip: 1}"
+    assert bench.refusal(f"kernel: sum | a: {values}").endswith("takes values")
+    assert bench.refusal(f"kernel: sum | n: 1 | judge: {values}").endswith("values and precision")
+
+
 def test_what_only_resembles_a_bad_number(bench: Bench) -> None:
     totals = {"[0.5+100]": 100.5, "[1.5-100]": -98.5, "[1 - 2, 2 * -3]": -7, "[-1-2]": -3}
     totals |= {"[1,2,30]": 33, "[[1,0], [0,1]]": 2, "[1,2,3, 4]": 10, "[1.5,0.5, 1d1]": 12}

@@ -195,6 +195,7 @@ REFUSALS = [
     (OCTAVE + "double_range\n# base, limit, increment\n1 100 1\n", "", "`save -v7`"),
     (OCTAVE + "scalar\n1\n\n# name: B\n# type: scalar\n2\n", "", "a.csv:7:1: Octave's"),
     (OCTAVE + "matrix\n# rows: 2\n# columns: 2\n 1 2\n", "", "truncated"),
+    (OCTAVE + "matrix\n# rows: 2\n 1\n 2\n 3\n", "", "a.csv: its header calls for 2 rows"),
     ("# nothing\n", "", "no numbers"),
     ("", "", "the file is empty"),
     ("1\0002\000", "", "UTF-8"),

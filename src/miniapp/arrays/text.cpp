@@ -44,10 +44,11 @@ std::shared_ptr<Array> parse_text(std::string_view text, const Request& request)
   plain.table.separator = ' ';
   auto array = parse_table(text, plain);
   if (request.name) array->label = choose_array(request.name, {matrix->name});
-  if (matrix->rows && *matrix->rows != static_cast<double>(array->shape[0])) {
-    throw InputError(
-        fmt::format("the file is truncated: its header calls for {} rows, and it has {}",
-                    *matrix->rows, array->shape[0]));
+  const auto rows = static_cast<double>(array->shape[0]);
+  if (matrix->rows && *matrix->rows != rows) {
+    throw InputError(fmt::format("{}its header calls for {} rows, and it has {}",
+                                 rows < *matrix->rows ? "the file is truncated: " : "",
+                                 *matrix->rows, array->shape[0]));
   }
   return array;
 }

@@ -199,7 +199,9 @@ std::vector<Operand> OperandReader::from_item(const Value& item, bool is_judged)
   if (fields.contains("pattern")) return from_patterns(fields);
   if (!fields.contains("values"))
     item.fail(is_judged ? "expected `file` or `values`" : "expected `pattern`, `file` or `values`");
-  allow_only(fields, {"values", "precision"}, "values");
+  std::vector<std::string> keys{"values"};
+  if (is_judged) keys.emplace_back("precision");
+  allow_only(fields, keys, "values");
   Literal literal(fields.at("values"), is_judged);
   return {{"values", {}, listed_in_deck(literal.finish("values", stated_digits(fields)))}};
 }
