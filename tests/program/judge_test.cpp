@@ -147,13 +147,13 @@ TEST(Judge, KeepsItsSharperBoundsInAnyTree) {
     }
     const judge::Evidence evidence = evidence_for(problem, terms);
     const judge::Claim honest = claim_of(sums[0], 8);
-    const judge::Assessment found = judge::Scales(evidence, honest, 8, 0).assess(0);
+    const judge::Assessment found = judge::Scales(evidence, honest, 0).assess(0);
     ASSERT_LE(found.error, found.limit) << "trial " << trial;
     if (problem.n > 256) largest_share = std::max(largest_share, found.error / found.limit);
     if (negatives > 0 || evidence.exact.value() == 0) continue;
     for (const double impossible : {0.0, -sums[0]}) {
       const judge::Claim claim = claim_of(impossible, 8);
-      ASSERT_EQ(judge::Scales(evidence, claim, 8, 0).first_verdict(0), Verdict::wrong) << trial;
+      ASSERT_EQ(judge::Scales(evidence, claim, 0).first_verdict(0), Verdict::wrong) << trial;
     }
   }
   EXPECT_GT(largest_share, 0.8) << "a stuck sum should come near the bound";

@@ -13,9 +13,9 @@ layout::Mismatches mismatches_of(const Inquiry& q) {
 std::string find_permutation(const Inquiry& q) {
   const auto fits = [&](Index place, Index index) {
     if (q.scales.is_same(place, q.exact(index))) return true;
+    if (place == index) return !q.is_bad(place);
     const double distance = std::abs(q.value(place) - q.exact(index));
     const double usual = q.scales.usual_error(place, q.exact(index), q.magnitude(index));
-    if (place == index) return !q.is_bad(place);
     // Where the exact values are all alike, any permutation is near. It must also be nearer.
     return distance <= std::clamp(std::abs(q.value(place) - q.exact(place)) / 4, usual, 8 * usual);
   };

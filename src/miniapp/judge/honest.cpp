@@ -81,7 +81,8 @@ std::optional<std::string> explain_by_order(const Inquiry& q, Index i, Index& wo
   return std::nullopt;
 }
 
-/// The points then drift by rounding alone, though by more than the bound allows for.
+/// Whether the claim is what a loop gives that steps x += h. Its points drift by rounding alone,
+/// though by more than the bound allows for.
 bool fits_stepped_points(const Inquiry& q) {
   Method stepping = q.plain();
   stepping.steps_x = true;

@@ -8,7 +8,7 @@ Inquiry::Inquiry(Replays& kept, const Claim& examined)
     : replays(kept),
       evidence(kept.evidence()),
       claim(examined),
-      scales(evidence, claim, claim.digits, replays.allowance(claim.digits)) {
+      scales(evidence, claim, replays.allowance(claim.digits)) {
   verdicts.reserve(claim.values.size());
   for (Index i = 0; i < size(); ++i) verdicts.push_back(scales.first_verdict(i));
 }

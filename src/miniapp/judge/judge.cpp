@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <tuple>
-#include <utility>
 
 #include <fmt/format.h>
 
@@ -57,8 +56,7 @@ std::string find_hidden_fault(Inquiry& q) {
   consider_rounded_operands(lineup);
   std::string fault = lineup.best();
   if (!fault.empty())
-    std::replace(q.verdicts.begin(), q.verdicts.end(), Verdict::within_rounding,
-                 Verdict::suspicious);
+    std::ranges::replace(q.verdicts, Verdict::within_rounding, Verdict::suspicious);
   return fault;
 }
 
@@ -93,8 +91,7 @@ void explain_failure(const Inquiry& q, JudgedResult& ruling) {
 }
 
 Verdict worst_verdict(const Inquiry& q) {
-  return q.size() == 0 ? Verdict::correctly_rounded
-                       : *std::max_element(q.verdicts.begin(), q.verdicts.end());
+  return q.size() == 0 ? Verdict::correctly_rounded : std::ranges::max(q.verdicts);
 }
 
 /// Decides the elements' verdicts, and gives the reasons.

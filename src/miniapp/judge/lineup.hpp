@@ -10,7 +10,7 @@
 namespace miniapp::judge {
 
 struct Fault {
-  /// Of the faults of one kind, only the best is named.
+  /// Of the faults of one kind, only one is named.
   std::string kind;
   std::string text;
   /// How many faults as simple as this one might have fitted in its place.

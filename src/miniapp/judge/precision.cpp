@@ -68,11 +68,9 @@ bool shows_f32(const Claim& claim, Replays& replays) {
 
   // The last sign is a claim that would fail, and is exactly what the loop gives in f32.
   const Inquiry wide(replays, claim);
-  if (std::none_of(wide.verdicts.begin(), wide.verdicts.end(), fails) ||
-      std::none_of(claim.values.begin(), claim.values.end(),
-                   [](double x) { return std::isnormal(x); })) {
+  if (std::ranges::none_of(wide.verdicts, fails) ||
+      std::ranges::none_of(claim.values, [](double x) { return std::isnormal(x); }))
     return false;
-  }
   Claim narrow = claim;
   narrow.digits = f32_digits;
   return !find_naive_loop(Inquiry(replays, narrow)).empty();

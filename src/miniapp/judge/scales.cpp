@@ -41,10 +41,10 @@ double deviations_for(Index elements) {
 
 }  // namespace
 
-Scales::Scales(const Evidence& evidence, const Claim& claim, int digits, double integrand_allowance)
+Scales::Scales(const Evidence& evidence, const Claim& claim, double integrand_allowance)
     : evidence_(evidence),
       claim_(claim),
-      format_(Format::with_digits(digits)),
+      format_(Format::with_digits(claim.digits)),
       deviations_(deviations_for(claim.size())),
       any_order_(any_order(evidence, format_)),
       tolerance_(evidence.problem, format_, any_order_,

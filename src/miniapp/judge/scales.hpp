@@ -10,8 +10,7 @@ namespace miniapp::judge {
 
 class Scales {
  public:
-  /// For the claim as a result in the format of so many digits.
-  Scales(const Evidence& evidence, const Claim& claim, int digits, double integrand_allowance);
+  Scales(const Evidence& evidence, const Claim& claim, double integrand_allowance);
 
   [[nodiscard]] const Format& format() const { return format_; }
 
