@@ -177,15 +177,15 @@ bool has_blas() {
 DeviceFacts device_facts() {
   DeviceFacts facts;
 #ifdef MINIAPP_GPU
+  int device = 0;
   GpuProperties properties{};
   std::size_t free = 0;
   std::size_t total = 0;
   char bus_id[32] = {};
-  if (MINIAPP_GPU(GetDeviceCount)(&facts.count) != 0 ||
-      MINIAPP_GPU(GetDevice)(&facts.number) != 0 ||
-      MINIAPP_GPU(GetDeviceProperties)(&properties, facts.number) != 0 ||
+  if (MINIAPP_GPU(GetDeviceCount)(&facts.count) != 0 || MINIAPP_GPU(GetDevice)(&device) != 0 ||
+      MINIAPP_GPU(GetDeviceProperties)(&properties, device) != 0 ||
       MINIAPP_GPU(MemGetInfo)(&free, &total) != 0 ||
-      MINIAPP_GPU(DeviceGetPCIBusId)(bus_id, sizeof(bus_id), facts.number) != 0) {
+      MINIAPP_GPU(DeviceGetPCIBusId)(bus_id, sizeof(bus_id), device) != 0) {
     throw std::runtime_error(std::string("cannot query the GPU: ") +
                              MINIAPP_GPU(GetErrorString)(MINIAPP_GPU(GetLastError)()));
   }
@@ -275,10 +275,8 @@ std::shared_ptr<void> copy_to_device(std::span<const std::byte> bytes) {
 
 void copy(const Tensor& from, const Tensor& to) {
   if (from.storage == to.storage || bytes_in(from) == 0) return;
-  if (from.on_device && to.on_device) return copy_between<DeviceMemory, DeviceMemory>(from, to);
   if (from.on_device) return copy_between<Kokkos::HostSpace, DeviceMemory>(from, to);
-  if (to.on_device) return copy_between<DeviceMemory, Kokkos::HostSpace>(from, to);
-  copy_between<Kokkos::HostSpace, Kokkos::HostSpace>(from, to);
+  copy_between<DeviceMemory, Kokkos::HostSpace>(from, to);
 }
 
 }  // namespace miniapp

@@ -14,7 +14,7 @@ namespace miniapp {
 /// Kokkos runs for as long as this lives.
 class Runtime {
  public:
-  /// Of `node_ranks` ranks on this node, this is number `node_rank`, which picks its GPU.
+  /// `node_rank` is this rank's number on its node, which picks its GPU.
   /// `threads` applies unless it is zero, or `options` for Kokkos say otherwise. Throws InputError
   /// if the build is for a GPU and there is none, or Kokkos does not know an option.
   explicit Runtime(std::vector<std::string> options = {}, int threads = 0, int node_rank = 0);
@@ -30,7 +30,6 @@ bool has_blas();
 struct DeviceFacts {
   std::string name;
   std::string bus_id;
-  int number = 0;
   int count = 0;  // that this process can see
   double free_bytes = 0;
 };
@@ -66,7 +65,7 @@ Tensor host_twin(const Tensor& tensor);
 
 std::shared_ptr<void> copy_to_device(std::span<const std::byte> bytes);
 
-/// Between dense tensors of the same form, wherever each is.
+/// Between a dense tensor and its `host_twin`, in either direction.
 void copy(const Tensor& from, const Tensor& to);
 
 inline Tensor on_host(const Tensor& tensor) {
