@@ -1,5 +1,6 @@
 #include "miniapp/run/experiment.hpp"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 #include <random>
@@ -136,8 +137,7 @@ class Comparison {
 void run_experiment(const Group& world, const Deck& deck, Ledger& ledger,
                     report::Console& console) {
   for (const CaseNumbers& numbers : comparisons_in(deck)) {
-    if (std::all_of(numbers.begin(), numbers.end(),
-                    [&](std::size_t number) { return ledger.has(number); })) {
+    if (std::ranges::all_of(numbers, [&](std::size_t number) { return ledger.has(number); })) {
       for (const std::size_t number : numbers) ledger.recall(number);
       continue;
     }

@@ -1,8 +1,8 @@
 #pragma once
 // The ranks that run a deck together.
 
-#include <exception>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -18,7 +18,7 @@ class SharedFailure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A communicator, not owned. Every method but the first four is collective.
+/// A communicator, not owned. Every method from `together` on is collective.
 class Group {
  public:
   explicit Group(MPI_Comm comm);

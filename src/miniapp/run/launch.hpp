@@ -2,14 +2,13 @@
 // Where the ranks were put, and how many threads each should therefore run.
 
 #include <string>
-#include <vector>
 
 #include "miniapp/model/record.hpp"
 #include "miniapp/run/group.hpp"
 
 namespace miniapp {
 
-/// Construction and every method that returns text are collective.
+/// Construction, destruction, `summary` and `provenance` are collective.
 class Launch {
  public:
   explicit Launch(const Group& world);

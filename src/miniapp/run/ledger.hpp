@@ -61,7 +61,7 @@ class Ledger {
   report::Console& console_;
   report::Table table_;
   Results results_;
-  std::string is_done_;
+  std::string is_done_;  // '1' for each case that an earlier job finished, as text to broadcast
   std::vector<std::size_t> places_;  // of the earlier job's cases in results_
   std::optional<Output> output_;     // on rank 0, until the file is open
   std::optional<h5::ResultWriter> file_;

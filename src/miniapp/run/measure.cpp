@@ -1,6 +1,7 @@
 #include "miniapp/run/measure.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "miniapp/kernels/runtime.hpp"
@@ -20,15 +21,12 @@ struct Errors {
     double limit = 0;
   };
 
+  /// The first two count elements. The others are sums over those whose exact value is finite.
+  enum Total { broken, overflowed, errors, limits, sizes, magnitudes };
+
   Worst worst;  // the first of the elements with the most ulps
   double largest_share = 0;
-  double broken = 0;
-  double overflowed = 0;
-  // Sums over the finite elements.
-  double all_errors = 0;
-  double all_limits = 0;
-  double all_sizes = 0;
-  double all_magnitudes = 0;
+  std::array<double, magnitudes + 1> totals{};
 
   /// Elements come in rising order, here and in `append`.
   void add(Index at, const judge::Assessment& found, double exact, double magnitude,
@@ -37,25 +35,20 @@ struct Errors {
     const double ulps = std::isinf(found.error) ? found.error : found.error / format.ulp(exact);
     if (ulps > worst.ulps) worst = {ulps, at, found.error, found.limit};
     if (found.outcome != Outcome::within)
-      ++(found.outcome == Outcome::beyond ? broken : overflowed);
+      ++totals[found.outcome == Outcome::beyond ? broken : overflowed];
     if (found.outcome != Outcome::overflowed && found.error > largest_share * found.limit)
       largest_share = found.error / found.limit;
     if (!std::isfinite(exact)) return;
-    all_errors += found.error;
-    all_limits += found.limit;
-    all_sizes += std::abs(exact);
-    all_magnitudes += std::abs(magnitude);
+    totals[errors] += found.error;
+    totals[limits] += found.limit;
+    totals[sizes] += std::abs(exact);
+    totals[magnitudes] += std::abs(magnitude);
   }
 
   void append(const Errors& later) {
     if (later.worst.ulps > worst.ulps) worst = later.worst;
     largest_share = std::max(largest_share, later.largest_share);
-    broken += later.broken;
-    overflowed += later.overflowed;
-    all_errors += later.all_errors;
-    all_limits += later.all_limits;
-    all_sizes += later.all_sizes;
-    all_magnitudes += later.all_magnitudes;
+    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] += later.totals[i];
   }
 };
 
@@ -94,10 +87,9 @@ void record_errors(const Group& group, const Problem& problem, const Errors& min
   const std::vector<double> most = group.each(
       {is_mine ? mine.worst.error : 0, is_mine ? mine.worst.limit : 0, mine.largest_share},
       MPI_MAX);
-  const std::vector<double> sums =
-      group.each({mine.broken, mine.overflowed, mine.all_errors, mine.all_limits, mine.all_sizes,
-                  mine.all_magnitudes},
-                 MPI_SUM);
+  const std::vector<double> totals = group.each({mine.totals.begin(), mine.totals.end()}, MPI_SUM);
+  const double sizes = totals[Errors::sizes];
+  const double magnitudes = totals[Errors::magnitudes];
   record.set(of_case::max_ulps, std::max(ulps, 0.0));
   if (!problem.result_shape().empty() && ulps >= 0)
     record.set(of_case::worst_at,
@@ -106,11 +98,11 @@ void record_errors(const Group& group, const Problem& problem, const Errors& min
   record.set(of_case::bound, most[1]);
   record.set(of_case::bound_share, ratio(most[0], most[1]));
   record.set(of_case::max_bound_share, most[2]);
-  record.set(of_case::broke_bound, static_cast<Index>(sums[0]));
-  record.set(of_case::overflowed, static_cast<Index>(sums[1]));
-  record.set(of_case::relative_error, ratio(sums[2], sums[4]));
-  record.set(of_case::relative_bound, ratio(sums[3], sums[4]));
-  record.set(of_case::condition, sums[5] == 0 ? 1 : sums[5] / sums[4]);
+  record.set(of_case::broke_bound, static_cast<Index>(totals[Errors::broken]));
+  record.set(of_case::overflowed, static_cast<Index>(totals[Errors::overflowed]));
+  record.set(of_case::relative_error, ratio(totals[Errors::errors], sizes));
+  record.set(of_case::relative_bound, ratio(totals[Errors::limits], sizes));
+  record.set(of_case::condition, magnitudes == 0 ? 1 : magnitudes / sizes);
 }
 
 void verify(const Trial& trial, const Case& task, const Reference& reference, const Tensor& result,
@@ -142,8 +134,8 @@ void verify(const Trial& trial, const Case& task, const Reference& reference, co
   for (const Errors& piece : pieces) errors.append(piece);
   record_errors(trial.group(), problem, errors, out.record);
   out.record.set(of_case::exact_digest, to_hex(reference.digest));
-  if (problem.integral && problem.integral->true_value)
-    out.record.set(of_case::method_error, reference.exact.value() - *problem.integral->true_value);
+  if (const std::optional<double> truth = out.record[of_case::integral])
+    out.record.set(of_case::method_error, reference.exact.value() - *truth);
 }
 
 void record_timings(const Trial& trial, const Case& task, const std::vector<Timing>& timings,
@@ -229,8 +221,8 @@ Measurement measure(Trial& trial, const Case& task, const std::vector<Timing>& t
   // Rank 0 holds a scalar, and its record is the one that is kept.
   if (problem.result_shape().empty() && result.block.size() > 0)
     out.record.set(of_case::value, result.value());
-  if (problem.integral && problem.integral->true_value)
-    out.record.set(of_case::total_error, result.value() - *problem.integral->true_value);
+  if (const std::optional<double> truth = out.record[of_case::integral])
+    out.record.set(of_case::total_error, result.value() - *truth);
   if (task.store) out.arrays["result"] = result;
   if (task.verify) verify(trial, task, *reference, result, out);
   record_timings(trial, task, timings, out.record);

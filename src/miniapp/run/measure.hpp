@@ -1,5 +1,5 @@
 #pragma once
-// From a trial's last result to its record. All of it is collective.
+// From a trial's last result to its record.
 
 #include <vector>
 
@@ -17,7 +17,7 @@ struct Measurement {
 /// What is known of a case before it runs.
 Record describe(const Case& task);
 
-/// `reference` may be null unless the case verifies.
+/// Collective. `reference` may be null unless the case verifies.
 Measurement measure(Trial& trial, const Case& task, const std::vector<Timing>& timings,
                     const Reference* reference);
 

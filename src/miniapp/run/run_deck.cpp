@@ -1,6 +1,5 @@
 #include "miniapp/run/run_deck.hpp"
 
-#include <algorithm>
 #include <set>
 #include <utility>
 

@@ -1,8 +1,6 @@
 #include "miniapp/run/sensors.hpp"
 
-#include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <limits>
 
 #include <dlfcn.h>
@@ -73,8 +71,8 @@ class Sensors::Nvml {
 };
 
 Sensors::Sensors(const std::string& bus_id, fs::path sysfs, const char* nvml_library)
-    : sysfs_(std::move(sysfs)), is_gpu_(!bus_id.empty()) {
-  if (!is_gpu_) return;
+    : sysfs_(std::move(sysfs)) {
+  if (bus_id.empty()) return;
   nvml_ = std::make_unique<Nvml>(nvml_library, bus_id);
   std::error_code ignored;
   for (const auto& monitor :
@@ -91,9 +89,9 @@ void Sensors::start() {
 }
 
 SensorReading Sensors::read() const {
-  if (is_gpu_ && nvml_->has_device()) return nvml_->read();
-  if (is_gpu_ && gpu_monitor_.empty()) return {missing, missing, missing};
-  if (is_gpu_) {
+  if (nvml_) {
+    if (nvml_->has_device()) return nvml_->read();
+    if (gpu_monitor_.empty()) return {missing, missing, missing};
     // Some AMD GPUs report only the power of the moment.
     const double microwatts = read_system_number(gpu_monitor_ / "power1_average")
                                   .value_or(number_in(gpu_monitor_ / "power1_input"));

@@ -31,10 +31,9 @@ class Sensors {
  private:
   class Nvml;
 
-  std::unique_ptr<Nvml> nvml_;
+  std::unique_ptr<Nvml> nvml_;  // null for the CPU
   std::filesystem::path sysfs_;
   std::filesystem::path gpu_monitor_;
-  bool is_gpu_;
   double start_seconds_ = 0;
   double start_energy_ = 0;
   double start_events_ = 0;

@@ -9,8 +9,8 @@
 
 #include "miniapp/arrays/load.hpp"
 #include "miniapp/kernels/runtime.hpp"
+#include "miniapp/model/record.hpp"
 #include "miniapp/patterns/info.hpp"
-#include "miniapp/run/statistics.hpp"
 
 namespace miniapp {
 namespace {
