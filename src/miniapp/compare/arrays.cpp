@@ -92,14 +92,6 @@ double typical_size(const Values& array) {
   return sizes.empty() ? 0 : median_of(sizes);
 }
 
-template <class Test>
-bool holds_for_all(const Values& array, const Test& test) {
-  for (Index i = 0; i < std::ssize(array.values); ++i) {
-    if (!test(i)) return false;
-  }
-  return true;
-}
-
 /// `fits(j, i)` says whether B's element j may be A's element i.
 std::vector<std::string> layout_causes(const Values& a, const Values& b, const Shape& shape,
                                        const judge::layout::Fits& fits) {
@@ -143,7 +135,10 @@ std::string explain(const Array& first, const Array& second) {
            (std::isfinite(a[i]) && distance(a[i], b[j]) <= closeness * (std::abs(a[i]) + typical));
   };
   const auto only = [&](const auto& excused) {
-    return holds_for_all(a, [&](Index i) { return is_same(a, i, b, i) || excused(i); });
+    for (Index i = 0; i < std::ssize(a.values); ++i) {
+      if (!is_same(a, i, b, i) && !excused(i)) return false;
+    }
+    return true;
   };
   if (!only([&](Index i) { return is_near(i, i); })) {
     std::string text;

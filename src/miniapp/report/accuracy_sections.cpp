@@ -25,9 +25,7 @@ Html error_figure(const std::string& caption, const Cases& cases, const XField& 
     Series bounds{"", errors.style, Series::Look::dashed, {}};
     for (const Cases& repeats : grouped(mode, {x})) {
       // Where several runs have the same point, the worst stands for them.
-      const Record& r = **std::max_element(repeats.begin(), repeats.end(), [](auto a, auto b) {
-        return a->or_nan(of_case::relative_error) < b->or_nan(of_case::relative_error);
-      });
+      const Record& r = least_accurate(repeats);
       const double at = r.or_nan(x);
       errors.points.push_back({at, r.or_nan(of_case::relative_error)});
       bounds.points.push_back({at, r.or_nan(of_case::relative_bound)});
@@ -98,10 +96,8 @@ Section accuracy_against_cost(const Cases& cases) {
     std::erase_if(problems,
                   [](const Cases& problem) { return grouped(problem, {of_case::sum}).size() < 2; });
     if (problems.empty()) continue;
-    const Cases& largest =
-        *std::max_element(problems.begin(), problems.end(), [](const Cases& a, const Cases& b) {
-          return (*a[0])[of_case::work] < (*b[0])[of_case::work];
-        });
+    const Cases& largest = *std::ranges::max_element(
+        problems, {}, [](const Cases& c) { return (*c[0])[of_case::work]; });
     std::vector<Series> series;
     Rows rows;
     for (const Cases& mode : grouped(largest, {of_case::sum})) {

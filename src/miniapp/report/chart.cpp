@@ -187,6 +187,8 @@ Html log_chart(const std::string& x_title, const std::string& y_title, std::vect
 Html ratio_chart(const std::string& x_title, const std::vector<RatioRow>& rows) {
   constexpr double left = 150;
   constexpr double row_height = 22;
+  constexpr int circle = 0;
+  constexpr int square = 1;
   std::vector<double> values{0.98, 1.02};
   for (const RatioRow& row : rows) values.insert(values.end(), {row.ratio, row.low, row.high});
   const Axis x(values, left, width - 20);
@@ -194,7 +196,8 @@ Html ratio_chart(const std::string& x_title, const std::vector<RatioRow>& rows) 
   std::string body = x.draw_across(0, bottom, x_title) + line({x(1), 0}, {x(1), bottom}, "#555");
   double at = row_height / 2 + 4;
   for (const RatioRow& row : rows) {
-    const int style = row.finding == "inconclusive" ? 6 : row.low > 1 || row.high < 1 ? 0 : 1;
+    const bool differs = row.low > 1 || row.high < 1;
+    const int style = row.finding == "inconclusive" ? neutral_style : differs ? circle : square;
     body += label({left - 8, at}, "end", row.name);
     body += line({is_drawable(row.low) ? x(row.low) : left, at},
                  {is_drawable(row.high) ? x(row.high) : width - 20, at}, colour_of(style), 2);

@@ -13,6 +13,9 @@ struct Point {
   double y;
 };
 
+/// A grey cross, which no mode has.
+inline constexpr int neutral_style = 6;
+
 struct Series {
   enum class Look { solid, dashed, markers };
 

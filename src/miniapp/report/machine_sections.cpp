@@ -11,6 +11,17 @@ double cores_of(const Record& r) {
   return static_cast<double>(r[of_case::ranks]) * static_cast<double>(r[of_case::threads]);
 }
 
+const Record& on_fewest_cores(const Cases& cases) {
+  return *std::ranges::min(cases, {}, [](const Record* r) { return cores_of(*r); });
+}
+
+/// Adds the text unless the list has it, and returns its place.
+std::ptrdiff_t enlist(std::vector<std::string>& list, const std::string& text) {
+  const auto place = std::ranges::find(list, text) - list.begin();
+  if (place == std::ssize(list)) list.push_back(text);
+  return place;
+}
+
 /// Gives each distinct digest of a row a letter, so that colour is not the only sign.
 std::vector<Cell> digest_row(const Cases& row, const std::vector<std::string>& setups) {
   std::vector<std::string> digests;
@@ -20,9 +31,7 @@ std::vector<Cell> digest_row(const Cases& row, const std::vector<std::string>& s
     for (const Record* record : row) {
       if (setup_of(*record) != setup) continue;
       const std::string digest = record->text(of_case::digest);
-      if (std::find(digests.begin(), digests.end(), digest) == digests.end())
-        digests.push_back(digest);
-      const auto place = std::find(digests.begin(), digests.end(), digest) - digests.begin();
+      const auto place = enlist(digests, digest);
       const std::string text =
           fmt::format("{} {:.8} ", static_cast<char>('A' + place % 26), digest);
       if (cell.text.find(text) == std::string::npos)
@@ -42,8 +51,7 @@ Html scaling_figure(const std::string& caption, const Cases& cases, std::vector<
   Series ideal{"ideal", neutral_style, Series::Look::dashed, {}};
   Rows rows;
   for (const Cases& mode : grouped(cases, {of_case::sum})) {
-    const Record& base = **std::min_element(
-        mode.begin(), mode.end(), [](auto a, auto b) { return cores_of(*a) < cores_of(*b); });
+    const Record& base = on_fewest_cores(mode);
     Series best{base[of_case::sum], style_of(base), Series::Look::solid, {}};
     std::map<double, double> fastest;
     for (const Record* r : mode) {
@@ -77,13 +85,12 @@ bool varies_in_cores(const Cases& cases) {
 
 /// The cases whose work for each core is within 5% of that of a case on the fewest cores.
 std::vector<Cases> weak_series(const Cases& family) {
-  const double fewest = cores_of(**std::min_element(
-      family.begin(), family.end(), [](auto a, auto b) { return cores_of(*a) < cores_of(*b); }));
+  if (!varies_in_cores(family)) return {};
+  const double fewest = cores_of(on_fewest_cores(family));
   std::vector<Cases> all;
   Cases bases = family;
   std::erase_if(bases, [&](const Record* r) { return cores_of(*r) != fewest; });
-  for (const Cases& base :
-       varies_in_cores(family) ? grouped(bases, {of_case::sizes}) : std::vector<Cases>{}) {
+  for (const Cases& base : grouped(bases, {of_case::sizes})) {
     const double load = (*base[0])[of_case::work] / fewest;
     Cases series = family;
     std::erase_if(series, [&](const Record* r) {
@@ -105,10 +112,7 @@ Section digest_grid(const Cases& cases) {
   if (rows.empty()) return {};
   std::vector<std::string> setups;
   for (const Cases& row : rows) {
-    for (const Record* record : row) {
-      if (std::find(setups.begin(), setups.end(), setup_of(*record)) == setups.end())
-        setups.push_back(setup_of(*record));
-    }
+    for (const Record* record : row) enlist(setups, setup_of(*record));
   }
   Rows cells;
   for (const Cases& row : rows) cells.push_back(digest_row(row, setups));

@@ -65,8 +65,7 @@ std::vector<Cell> general_findings(const std::vector<Results>& runs, const Cases
     findings.emplace_back("No error bound was broken in " +
                           counted(std::ssize(verified), "verified case") + ".");
   for (const Cases& alike : grouped(verified, {of_case::precision})) {
-    const Record& worst = **std::ranges::max_element(
-        alike, {}, [](const Record* r) { return r->or_nan(of_case::relative_error); });
+    const Record& worst = least_accurate(alike);
     // Errors can be set side by side only on one problem.
     Cases same = alike;
     std::erase_if(same, [&](const Record* r) {

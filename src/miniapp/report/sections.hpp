@@ -1,6 +1,7 @@
 #pragma once
 // The sections of a report. Each is empty unless the cases support it.
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -50,11 +51,15 @@ inline Cases in_mode(Cases cases, Mode mode) {
   return cases;
 }
 
+inline const Record& least_accurate(const Cases& cases) {
+  return **std::ranges::max_element(
+      cases, {}, [](const Record* r) { return r->or_nan(of_case::relative_error); });
+}
+
 /// A mode has the same colour and marker in every chart.
 inline int style_of(const Record& record) {
   return static_cast<int>(find_name<Mode>(record[of_case::sum]).value_or(Mode::exact));
 }
-inline constexpr int neutral_style = 6;
 
 inline std::string setup_of(const Record& r) {
   return r[of_case::backend] + ", " + counted(r[of_case::ranks], "rank") + " of " +
