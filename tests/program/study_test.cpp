@@ -3,7 +3,9 @@
 
 #include <unistd.h>
 
+#include "miniapp/report/sections.hpp"
 #include "miniapp/run/limits.hpp"
+#include "miniapp/run/measure.hpp"
 #include "miniapp/run/memory.hpp"
 #include "miniapp/run/sensors.hpp"
 #include "miniapp/run/statistics.hpp"
@@ -122,6 +124,27 @@ TEST(ControlGroup, OfVersionOneCountsTheCacheOfItsChildren) {
   files.write("sys/fs/cgroup/memory/job/memory.stat",
               "inactive_file 1\nactive_file 2\ntotal_inactive_file 300\ntotal_active_file 100");
   EXPECT_EQ(control_group_room(files.root), 500);
+}
+
+// A figure for every size would take minutes and gigabytes.
+TEST(WeakScaling, DrawsOnlyTheShownFiguresOfADenseSweep) {
+  std::vector<Record> records;
+  for (const Index threads : {1, 2}) {
+    for (Index size = 1; size <= 10'000; ++size) {
+      const auto problem = std::make_shared<Problem>();
+      problem->n = size * threads;
+      Record& record = records.emplace_back(describe({problem}));
+      record.set(of_case::problem_digest, std::to_string(records.size()));
+      record.set(of_case::ranks, 1);
+      record.set(of_case::threads, threads);
+      record.series["seconds"] = {1};
+    }
+  }
+  report::Cases cases;
+  for (const Record& record : records) cases.push_back(&record);
+  const report::Section section = report::scaling(cases);
+  EXPECT_NE(section.html.markup.find("the first 24 of 10000."), std::string::npos);
+  EXPECT_EQ(section.findings.size(), report::most_parts);
 }
 
 }  // namespace

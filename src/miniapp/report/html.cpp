@@ -59,7 +59,6 @@ Html figure(std::string_view caption, const Html& chart, const Html& numbers) {
 
 Section section(std::string_view title, std::string_view explanation,
                 const std::vector<Html>& parts, std::vector<Cell> findings) {
-  constexpr std::size_t most_parts = 24;
   if (parts.empty()) return {};
   Html html{element("h2", title).markup + element("p", explanation).markup +
             "<div class=\"parts\">"};

@@ -46,7 +46,9 @@ struct Section {
   std::vector<Cell> findings;  // sentences for the top of the page
 };
 
-/// Empty, if there are no parts. Shows at most a couple of dozen, and says so.
+inline constexpr std::size_t most_parts = 24;
+
+/// Empty, if there are no parts. Shows at most `most_parts`, and says so.
 Section section(std::string_view title, std::string_view explanation,
                 const std::vector<Html>& parts, std::vector<Cell> findings = {});
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "miniapp/report/chart.hpp"
 #include "miniapp/report/sections.hpp"
@@ -83,22 +84,32 @@ bool varies_in_cores(const Cases& cases) {
                      [&](const Record* r) { return cores_of(*r) != cores_of(*cases[0]); });
 }
 
-/// The cases whose work for each core is within 5% of that of a case on the fewest cores.
-std::vector<Cases> weak_series(const Cases& family) {
-  if (!varies_in_cores(family)) return {};
+/// The work for each core.
+double load_of(const Record& r) { return r[of_case::work] / cores_of(r); }
+
+bool is_alike(double load, double base) { return std::abs(load / base - 1) < 0.05; }
+
+/// The load of each size on the fewest cores, if a case on more cores has a like one.
+std::vector<double> weak_scaling_loads(const Cases& family) {
   const double fewest = cores_of(on_fewest_cores(family));
-  std::vector<Cases> all;
-  Cases bases = family;
-  std::erase_if(bases, [&](const Record* r) { return cores_of(*r) != fewest; });
-  for (const Cases& base : grouped(bases, {of_case::sizes})) {
-    const double load = (*base[0])[of_case::work] / fewest;
-    Cases series = family;
-    std::erase_if(series, [&](const Record* r) {
-      return !(std::abs((*r)[of_case::work] / cores_of(*r) / load - 1) < 0.05);
-    });
-    if (varies_in_cores(series)) all.push_back(series);
+  Cases bases;
+  std::set<double> on_more;
+  for (const Record* r : family) {
+    if (cores_of(*r) == fewest) {
+      bases.push_back(r);
+    } else {
+      on_more.insert(load_of(*r));
+    }
   }
-  return all;
+  std::vector<double> loads;
+  for (const Cases& base : grouped(bases, {of_case::sizes})) {
+    const double load = load_of(*base[0]);
+    const auto above = on_more.lower_bound(load);
+    if ((above != on_more.end() && is_alike(*above, load)) ||
+        (above != on_more.begin() && is_alike(*std::prev(above), load)))
+      loads.push_back(load);
+  }
+  return loads;
 }
 
 }  // namespace
@@ -155,7 +166,14 @@ Section scaling(const Cases& cases) {
   for (const Cases& family :
        grouped(cases, {study_of_case, of_case::kernel, of_case::data, of_case::precision,
                        of_case::backend, of_case::layout})) {
-    for (const Cases& series : weak_series(family)) {
+    for (const double load : weak_scaling_loads(family)) {
+      // Each figure takes a pass over the family, so one that is not shown is only counted.
+      if (figures.size() >= most_parts) {
+        figures.emplace_back();
+        continue;
+      }
+      Cases series = family;
+      std::erase_if(series, [&](const Record* r) { return !is_alike(load_of(*r), load); });
       figures.push_back(scaling_figure("Weak scaling from " + series[0]->text(of_case::problem) +
                                            ", " + series[0]->text(of_case::backend),
                                        series, findings));
