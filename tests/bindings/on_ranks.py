@@ -25,6 +25,9 @@ for axis in ((0,), (0, 2)):
     sums = samesum.sum(mine, axis, weights=mine, where=mine > 0, comm=comm)
     assert np.array_equal(sums, samesum.sum(whole, axis, weights=whole, where=whole > 0))
 
+masked = np.ma.masked_invalid([1.0, np.nan])  # type: ignore[no-untyped-call]
+with pytest.raises(ValueError, match="broadcast"):
+    samesum.sum(masked, where=[True] * (3 if is_last else 2), comm=comm)
 with pytest.raises(ValueError, match="only in the exact mode"):
     samesum.sum(mine, 0, mode="kahan", comm=comm)
 with pytest.raises(ValueError, match="comm is null"):

@@ -72,9 +72,14 @@ py::object sum_field(const Call& call, py::handle a, py::handle weights, py::han
   return reduce(call, field, values.axes, summed_axes(call, axis, values.axes.rank()));
 }
 
-py::object sum(py::handle a, py::handle axis, py::handle weights, py::handle where, py::handle mode,
+py::object sum(py::object a, py::handle axis, py::handle weights, py::object where, py::handle mode,
                py::handle comm) {
   return run("samesum.sum", mode, comm, [&](const Call& call) {
+    if (py::isinstance(a, known->masked_array)) {
+      const py::tuple parts = convert(call, "unmasked", a, where);
+      a = parts[0];
+      where = parts[1];
+    }
     const auto plain = [&]<class T>(T, py::handle values) {
       return sum_field<T>(call, values, weights, where, axis);
     };

@@ -14,6 +14,7 @@ namespace py = pybind11;
 /// Objects that are looked up once. They are never released, since Python may end before C++ does.
 struct Known {
   py::object ndarray = py::module_::import("numpy").attr("ndarray");
+  py::object masked_array = py::module_::import("numpy.ma").attr("MaskedArray");
   py::module_ conversions = py::module_::import("samesum._conversions");
   py::dtype of_float = py::dtype::of<float>();
   py::dtype of_double = py::dtype::of<double>();

@@ -9,7 +9,6 @@ With `comm`, a communicator of mpi4py, every rank passes its piece and gets the 
 from typing import Any, overload
 
 import numpy as np
-from numpy.ma import MaskedArray
 from numpy.typing import ArrayLike
 
 from samesum import _native
@@ -63,10 +62,6 @@ def sum(
 
     A term counts as zero where `where` is false or `a` is masked, even if it is NaN.
     """
-    if isinstance(a, MaskedArray):
-        if a.mask is not np.ma.nomask:
-            where = ~a.mask if where is None else ~a.mask & where
-        a = a.data
     return _native.sum(a, axis, weights, where, mode, comm)
 
 

@@ -50,6 +50,13 @@ def flags(where: Any) -> NDArray[np.bool_]:
     return array.astype(np.bool_, copy=False)
 
 
+def unmasked(a: Any, where: Any) -> tuple[Any, Any]:
+    """The values of a masked array, and `where` without the places that are masked."""
+    if a.mask is np.ma.nomask:
+        return a.data, where
+    return a.data, ~a.mask if where is None else ~a.mask & flags(where)
+
+
 def indices(index: Any) -> NDArray[Any]:
     array = plain(index)
     if array.dtype.kind not in "iu" and array.size > 0:
