@@ -197,8 +197,10 @@ TYPED_TEST(Ranks, OneRanksMistakeIsThrownOnAll) {
   workspace.blocking.slab_depth = is_last ? 96 : 128;
   EXPECT_THROW(run_my_block(target, Mode::exact, p, {.workspace = &workspace}),
                std::invalid_argument);
+  EXPECT_THROW(grid_of(is_last ? ranks() + 1 : 1), std::invalid_argument);
   if (ranks() == 1) return;
 
+  EXPECT_THROW(grid_of(is_last ? ranks() : 1), std::invalid_argument);
   EXPECT_THROW(Library<T>::integrate(target, Mode::exact, Integrand::pi, is_last ? 8 : 9),
                std::invalid_argument);
   EXPECT_THROW(run_my_block(target, is_last ? Mode::naive : Mode::exact, p, {}),

@@ -54,7 +54,6 @@ samesum_status samesum_mpi_grid_create(MPI_Comm comm, int rows, int columns,
                                        samesum_mpi_grid** grid) {
   return among(__func__, comm, [&](const Call& call) {
     samesum_mpi_grid*& made = c::one(call, "grid", grid);
-    call.peers.agree({call.function, {}, {rows, columns}, "the grid's shape"});
     made = new samesum_mpi_grid(comm, {rows, columns});
   });
 }

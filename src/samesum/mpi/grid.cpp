@@ -1,6 +1,5 @@
 #include "samesum/mpi/grid.hpp"
 
-#include <stdexcept>
 #include <string>
 
 #include "samesum/mpi/ranks.hpp"
@@ -43,12 +42,13 @@ GridShape GridShape::for_matvec(int ranks, Index m, Index n) {
 }
 
 Grid::Grid(MPI_Comm comm, GridShape shape) : shape_(shape), rank_(detail::Ranks(comm).rank()) {
-  const int ranks = detail::Ranks(comm).size();
-  if (shape.rows < 1 || Index{shape.rows} * shape.columns != ranks) {
-    throw std::invalid_argument("samesum::mpi::Grid: " + std::to_string(shape.rows) + " x " +
-                                std::to_string(shape.columns) + " is not " + std::to_string(ranks) +
-                                " ranks");
+  const detail::Ranks ranks(comm);
+  std::string complaint;
+  if (shape.rows < 1 || Index{shape.rows} * shape.columns != ranks.size()) {
+    complaint = std::to_string(shape.rows) + " x " + std::to_string(shape.columns) + " is not " +
+                std::to_string(ranks.size()) + " ranks";
   }
+  ranks.agree({"samesum::mpi::Grid", complaint, {shape.rows, shape.columns}, "the grid's shape"});
   detail::check_mpi(MPI_Comm_dup(comm, &all_));
   detail::check_mpi(MPI_Comm_split(comm, row(), column(), &same_row_));
   detail::check_mpi(MPI_Comm_split(comm, column(), row(), &same_column_));
