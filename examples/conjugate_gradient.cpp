@@ -127,6 +127,7 @@ Solve solve(const Slab& slab, const Multiply& multiply) {
   Solve result;
   std::vector<double> times;
   double alpha = 1;
+  samesum::mpi::traffic() = {};
   for (int iteration = 0; iteration < iterations; ++iteration) {
     const double start = MPI_Wtime();
     const auto [rr, rw] = multiply(r, w);
@@ -159,10 +160,8 @@ bool same_on_all_counts(int rank, int all_ranks) {
     MPI_Comm_split(MPI_COMM_WORLD, rank < ranks ? 0 : MPI_UNDEFINED, rank, &comm);
     if (comm == MPI_COMM_NULL) continue;
     const Slab slab(comm, rank, ranks);
-    const Reproducible reproducible(slab);
-    samesum::mpi::traffic() = {};
-    const Solve ours = solve(slab, reproducible);
     const Solve plain = solve(slab, Plain{slab});
+    const Solve ours = solve(slab, Reproducible(slab));
     MPI_Comm_free(&comm);
     if (rank != 0) continue;
     if (ranks == 1) alone = {ours, plain};
