@@ -105,8 +105,8 @@ void gemm(const Call& call, const detail::PeerGrid& grid, T alpha,
           const detail::Matrices<T>& c) {
   const detail::MatrixProduct<T> product{matrix(call, "a", a), matrix(call, "b", b),
                                          output(call, matrix(call, "c", c), alpha, beta)};
-  call.peers.agree(
-      {call.function});  // GEMM does not start with an exchange that a refusal could join.
+  // GEMM does not start with an exchange that a refusal could join.
+  call.peers.agree({call.function});
   call.driver<T>()->gemm(grid, product);
 }
 

@@ -1,6 +1,8 @@
 // The names that the preloaded library exports. Fortran also passes the lengths of its strings,
 // after all else, and those can be ignored.
 
+#include <cctype>
+
 #include "bindings/preload/routines.hpp"
 
 using namespace samesum::bindings;
@@ -10,21 +12,16 @@ namespace {
 
 /// The CBLAS constant for one of Fortran's letters, or zero.
 int constant_for(const char* letter) {
-  switch (*letter) {
+  switch (std::toupper(static_cast<unsigned char>(*letter))) {
     case 'N':
-    case 'n':
       return as_it_is;
     case 'T':
-    case 't':
       return transposed;
     case 'C':
-    case 'c':
       return conjugate_transposed;
     case 'U':
-    case 'u':
       return upper;
     case 'L':
-    case 'l':
       return lower;
     default:
       return 0;

@@ -105,16 +105,15 @@ struct WindowSink {
   /// Whoever finds a limb large moves as much to the next as any addition brings, so none
   /// overflows. The counts of terms that are not finite never grow so large.
   SAMESUM_INLINE void spill(int limb, std::int64_t amount) const {
-    using Native = unsigned long long;
     constexpr std::int64_t large = std::int64_t{1} << 48;
 #ifdef SAMESUM_DEVICE_PASS
     limb += static_cast<int>((threadIdx.x + threadIdx.y + blockIdx.x) % copies) * Digits::limbs;
 #endif
-    for (auto* at = reinterpret_cast<Native*>(spills + limb); amount != 0; ++at) {
+    for (auto* at = reinterpret_cast<Counter*>(spills + limb); amount != 0; ++at) {
       const auto before =
-          static_cast<std::int64_t>(Kokkos::atomic_fetch_add(at, static_cast<Native>(amount)));
+          static_cast<std::int64_t>(Kokkos::atomic_fetch_add(at, static_cast<Counter>(amount)));
       amount = before > large ? 1 : before < -large ? -1 : 0;
-      if (amount != 0) Kokkos::atomic_add(at, static_cast<Native>(-amount) << Digits::bits);
+      if (amount != 0) Kokkos::atomic_add(at, static_cast<Counter>(-amount) << Digits::bits);
     }
   }
 };

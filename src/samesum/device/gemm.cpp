@@ -88,7 +88,7 @@ class TiledBlock {
  private:
   static constexpr Index most_terms = Index{1} << 16;  // in a run
 
-  /// A level of the tree comes before a third step.
+  /// Spare scratch goes first to levels of the tree, and then to a third step of factors.
   void divide_scratch() {
     constexpr int step_bytes = sizeof(typename Kernel::Scratch);
     constexpr int level_bytes = Kernel::tile_outputs * sizeof(Acc);
@@ -103,7 +103,7 @@ class TiledBlock {
     return smaller<Index>(work, 2 * hardware_.multiprocessors);
   }
 
-  /// The lines as they lie, if the kernel can read them so.
+  /// Returns the lines as they lie if the kernel can read them so, and else a copy in `room`.
   Matrices<const W> pack(const Matrices<const T>& lines, Index padded_lines, W* room) const {
     const Index terms = round_up(lines.columns, Shape::step);
     if constexpr (std::is_same_v<T, W>) {

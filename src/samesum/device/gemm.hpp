@@ -95,7 +95,7 @@ struct MultiplyTiles {
     for (int leaf = 0, term = first; term < end; ++leaf, term += leaf_terms) {
       const Range mine{term, smaller(leaf_terms, end - term)};
       each_slot<team_slots>(
-          team, [&](int slot) { start_leaf(in_place(slot), sums[slot], corner, term); });
+          team, [&](int slot) { start_leaf(unhoisted(slot), sums[slot], corner, term); });
       SAMESUM_KEEP_ROLLED
       for (int done = 0; done < mine.count; done += Shape::step) {
         // After the barrier this step is whole, and nobody still reads the one that is refilled.
@@ -107,7 +107,7 @@ struct MultiplyTiles {
         });
       }
       each_slot<team_slots>(team, [&](int slot) {
-        slot = in_place(slot);
+        slot = unhoisted(slot);
         Subtrees done = finish_leaf(slot, sums[slot], corner, mine);
         const bool is_last = mine.end() == end;
         if constexpr (Method::uses_tree)

@@ -136,9 +136,9 @@ class DeviceTerms : public ComputedTerms<T> {
  public:
   /// Writes an accumulator of the mode for each `terms_per_node` terms.
   virtual void sum_nodes(Range range, void* nodes) const = 0;
-  [[nodiscard]] virtual T sum_naively(Range range) const = 0;
   /// The same, with self-checking accumulators.
   virtual void check_nodes(Range range, SelfCheckingOf<T>* nodes) const = 0;
+  [[nodiscard]] virtual T sum_naively(Range range) const = 0;
   /// Adds each line, of at most SharedLimbs::capacity terms, to limbs of its own.
   virtual void add_exactly(const LinesOfTerms& lines, std::int64_t* limbs) const = 0;
 

@@ -4,18 +4,13 @@
 
 #include <cstdint>
 
-#include "samesum/core/arithmetic.hpp"
 #include "samesum/core/residues.hpp"
 #include "samesum/device/line_tile.hpp"
+#include "samesum/math/pair.hpp"
 
 namespace samesum::detail::residues {
 
 SAMESUM_INLINE double two_to(int exponent) { return power_of_two(static_cast<double>(exponent)); }
-
-/// The integer nearest to x * factor, which must be below 2^51.
-SAMESUM_INLINE double nearest_integer(double x, double factor) {
-  return detail::fma(x, factor, integer_shift) - integer_shift;
-}
 
 /// From -128 to 128, for an integer below 2^52.
 SAMESUM_INLINE double residue_of(double integer, const Modulus& modulus) {

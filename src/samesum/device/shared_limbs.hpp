@@ -30,11 +30,9 @@ struct SharedLimbs {
     add_to(limbs[limb + 2], d2);
   }
 
-  /// Devices have native 64-bit atomics for unsigned long long alone.
   SAMESUM_INLINE static void add_to(std::int64_t& limb, std::int64_t amount) {
-    using Native = unsigned long long;
     if (amount != 0)
-      Kokkos::atomic_add(reinterpret_cast<Native*>(&limb), static_cast<Native>(amount));
+      Kokkos::atomic_add(reinterpret_cast<Counter*>(&limb), static_cast<Counter>(amount));
   }
 };
 

@@ -7,9 +7,6 @@
 
 namespace samesum::detail {
 
-/// Devices have native 64-bit atomics for this type alone.
-using Counter = unsigned long long;
-
 /// Sums that one thread could not finish, in an order that decides nothing.
 struct DeferredSums {
   Counter* count;

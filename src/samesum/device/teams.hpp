@@ -17,6 +17,9 @@ namespace samesum::detail {
 
 inline constexpr int team_slots = 256;
 
+/// Devices have native 64-bit atomics for this type alone.
+using Counter = unsigned long long;
+
 /// A kernel may ask for fewer.
 template <class Kernel>
 constexpr int slots_of() {

@@ -77,7 +77,7 @@ class Exchange {
 };
 
 /// The same number. What is computed from it stays in its loop, and so takes no register outside.
-SAMESUM_INLINE int in_place(int number) {
+SAMESUM_INLINE int unhoisted(int number) {
 #ifdef __CUDA_ARCH__
   asm volatile("" : "+r"(number));
 #elif defined(SAMESUM_DEVICE_PASS)

@@ -126,7 +126,7 @@ struct InverseFactorials {
   SAMESUM_INLINE static constexpr double denominator(int i) { return factorial(First + Step * i); }
 };
 
-/// The integer nearest to a * b.
+/// The integer nearest to a * b, which must be below 2^51.
 template <class V>
 SAMESUM_INLINE V nearest_integer(V a, double b) {
   return detail::fma(a, broadcast<V>(b), broadcast<V>(integer_shift)) - integer_shift;
