@@ -89,6 +89,17 @@ def test_baselines_keep_their_bounds_across_ranks(bench: Bench) -> None:
             assert case["broke_bound"] == 0 and case["relative_error"] < 1e-11
 
 
+def test_relative_errors_survive_totals_that_overflow(bench: Bench) -> None:
+    a = np.random.default_rng(1).uniform(size=(64, 100))
+    found = []
+    for exponent in (0, 1016):
+        np.save(bench.folder / "a.npy", np.ldexp(a, exponent))
+        found += bench.cases("kernel: matvec | a: {file: a.npy} | b: ones | sum: naive")
+    for name in ("relative_error", "relative_bound", "condition"):
+        assert found[1][name] == pytest.approx(found[0][name], rel=1e-6, abs=0), name
+        assert found[0][name] > 0
+
+
 def test_verify_finds_the_worst_output(bench: Bench) -> None:
     a = np.random.default_rng(1).normal(size=(6, 500))
     np.save(bench.folder / "a.npy", a)

@@ -22,11 +22,13 @@ struct Errors {
   };
 
   /// The first two count elements. The others are sums over those whose exact value is finite.
-  enum Total { broken, overflowed, errors, limits, sizes, magnitudes };
+  enum Total { broken, overflowed, errors, limits, sizes, magnitudes, kinds };
+  /// Each total is kept again at this scale, where no sum of finite numbers overflows.
+  static constexpr double shrinking = 0x1p-64;
 
   Worst worst;  // the first of the elements with the most ulps
   double largest_share = 0;
-  std::array<double, magnitudes + 1> totals{};
+  std::array<double, std::size_t{2} * kinds> totals{};
 
   /// Elements come in rising order, here and in `append`.
   void add(Index at, const judge::Assessment& found, double exact, double magnitude,
@@ -39,10 +41,13 @@ struct Errors {
     if (found.outcome != Outcome::overflowed && found.error > largest_share * found.limit)
       largest_share = found.error / found.limit;
     if (!std::isfinite(exact)) return;
-    totals[errors] += found.error;
-    totals[limits] += found.limit;
-    totals[sizes] += std::abs(exact);
-    totals[magnitudes] += std::abs(magnitude);
+    for (const auto& [kind, size] : {std::pair(errors, found.error),
+                                     {limits, found.limit},
+                                     {sizes, std::abs(exact)},
+                                     {magnitudes, std::abs(magnitude)}}) {
+      totals[kind] += size;
+      totals[kinds + kind] += size * shrinking;
+    }
   }
 
   void append(const Errors& later) {
@@ -88,8 +93,11 @@ void record_errors(const Group& group, const Problem& problem, const Errors& min
       {is_mine ? mine.worst.error : 0, is_mine ? mine.worst.limit : 0, mine.largest_share},
       MPI_MAX);
   const std::vector<double> totals = group.each({mine.totals.begin(), mine.totals.end()}, MPI_SUM);
-  const double sizes = totals[Errors::sizes];
-  const double magnitudes = totals[Errors::magnitudes];
+  const auto over_sizes = [&](std::size_t kind) {
+    const std::size_t scale =
+        std::isinf(totals[kind] + totals[Errors::sizes]) ? std::size_t{Errors::kinds} : 0;
+    return ratio(totals[scale + kind], totals[scale + Errors::sizes]);
+  };
   record.set(of_case::max_ulps, std::max(ulps, 0.0));
   if (!problem.result_shape().empty() && ulps >= 0)
     record.set(of_case::worst_at,
@@ -100,9 +108,10 @@ void record_errors(const Group& group, const Problem& problem, const Errors& min
   record.set(of_case::max_bound_share, most[2]);
   record.set(of_case::broke_bound, static_cast<Index>(totals[Errors::broken]));
   record.set(of_case::overflowed, static_cast<Index>(totals[Errors::overflowed]));
-  record.set(of_case::relative_error, ratio(totals[Errors::errors], sizes));
-  record.set(of_case::relative_bound, ratio(totals[Errors::limits], sizes));
-  record.set(of_case::condition, magnitudes == 0 ? 1 : magnitudes / sizes);
+  record.set(of_case::relative_error, over_sizes(Errors::errors));
+  record.set(of_case::relative_bound, over_sizes(Errors::limits));
+  record.set(of_case::condition,
+             totals[Errors::magnitudes] == 0 ? 1 : over_sizes(Errors::magnitudes));
 }
 
 void verify(const Trial& trial, const Case& task, const Reference& reference, const Tensor& result,
