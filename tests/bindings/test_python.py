@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pytest
 import scipy.sparse
+import scipy.sparse.linalg
 from conftest import MPIEXEC, assert_rounds, fractions, run, wide
 
 import samesum
@@ -155,6 +156,14 @@ def test_sparse_matrices(form: str) -> None:
     matrix = samesum.SparseMatrix(scipy.sparse.coo_matrix(dense).asformat(form))
     assert_rounds(matrix @ x, fractions(dense) @ fractions(x))
     assert_rounds(matrix @ list(range(20)), fractions(dense) @ np.arange(20))
+
+
+def test_scipy_may_pass_columns() -> None:
+    dense = wide((5, 4))
+    block = wide((4, 3), 1)
+    matrix = samesum.SparseMatrix(scipy.sparse.csr_matrix(dense))
+    product = scipy.sparse.linalg.aslinearoperator(matrix).matmat(block)
+    assert_rounds(product, fractions(dense) @ fractions(block))
 
 
 def test_duplicate_entries_are_not_rounded_first() -> None:

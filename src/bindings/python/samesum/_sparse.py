@@ -47,6 +47,8 @@ class SparseMatrix:
 
     def matvec(self, x: ArrayLike) -> NDArray[Any]:
         """With `shape` and `dtype`, this makes it an operator for scipy.sparse.linalg."""
+        if isinstance(x, np.ndarray) and x.shape[1:] == (1,):  # SciPy's solvers pass columns too.
+            return self.matvec(np.asarray(x)[:, 0])[:, np.newaxis]
         product = self._plan.matvec(x, self.mode)
         if product is not None:
             return product
