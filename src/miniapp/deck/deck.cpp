@@ -229,7 +229,10 @@ class Sweeps {
       }
       if (problem->operands() > 1) problem->b = choose(b, data, a);
       problem->precision = precision.value_or(usual_precision(*problem));
-      first_of({axis ? "axis" : "", problem->b.array ? "b" : "", problem->a.array ? "a" : "", "n"})
+      const auto key_of = [](const Operand& chosen, const Operand* own, const char* key) {
+        return !chosen.array ? "" : own != nullptr ? key : "data";
+      };
+      first_of({axis ? "axis" : "", key_of(problem->b, b, "b"), key_of(problem->a, a, "a"), "n"})
           .within([&] {
             infer_sizes(*problem, {batch, m, n, k, axis});
           });

@@ -213,9 +213,12 @@ Index Value::integer(Index least, Index most) const {
       value = static_cast<Index>(real);
   }
   if (!value || *value < least || *value > most) {
-    fail(fmt::format(
-        "{} is not a whole number from {} to {}", in_quotes(text()), least,
-        most >= largest_size ? fmt::format("2^{:.0f}", std::log2(most)) : std::to_string(most)));
+    const auto shown = [](Index end) {
+      if (std::abs(end) < largest_size) return std::to_string(end);
+      return fmt::format("{}2^{:.0f}", end < 0 ? "-" : "", std::log2(std::abs(end)));
+    };
+    fail(fmt::format("{} is not a whole number from {} to {}", in_quotes(text()), shown(least),
+                     shown(most)));
   }
   return *value;
 }

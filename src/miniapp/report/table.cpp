@@ -162,14 +162,18 @@ std::string Table::row(const Record& record) {
   }
   last_problem_ = problem;
   broken_ += record.broke_bound() ? 1 : 0;
-  missing_sensors_ = record.text(of_case::missing_sensors);
+  missing_sensors_[record[of_case::backend]] = record.text(of_case::missing_sensors);
   return text + line([&](const Column& column) { return column.cell(record); });
 }
 
 std::string Table::legend() const {
   std::string text = "\n" + legend_;
-  if (!missing_sensors_.empty())
-    text += "This machine does not report " + missing_sensors_ + ", so they were not recorded.\n";
+  for (const auto& [backend, missing] : missing_sensors_) {
+    if (missing.empty()) continue;
+    text += "This machine does not report " + missing +
+            (missing_sensors_.size() > 1 ? " for " + backend : "") +
+            ", so they were not recorded.\n";
+  }
   if (broken_ > 0)
     text +=
         counted(broken_, "case") +

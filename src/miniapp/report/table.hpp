@@ -3,6 +3,7 @@
 // ready.
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -39,7 +40,7 @@ class Table {
   std::string legend_;
   bool groups_rows_ = false;
   std::string last_problem_;
-  std::string missing_sensors_;
+  std::map<std::string, std::string> missing_sensors_;  // for each back end
   Index broken_ = 0;
 };
 

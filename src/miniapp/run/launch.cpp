@@ -23,28 +23,40 @@ MPI_Comm split_by_node(const Group& world) {
   return node;
 }
 
+/// Linux refuses a mask that is narrower than its own, which may be for 8192 CPUs.
+struct CpuMask {
+  static constexpr std::size_t cpus = 8192;
+  static constexpr std::size_t bytes = cpus / 8;
+  cpu_set_t sets[cpus / CPU_SETSIZE] = {};
+
+  static CpuMask of_this_thread() {
+    CpuMask mask;
+    sched_getaffinity(0, bytes, mask.sets);
+    return mask;
+  }
+  void apply() const { sched_setaffinity(0, bytes, sets); }
+};
+
 /// 1 for each CPU that this rank may run on.
 std::vector<double> allowed_cpus() {
-  cpu_set_t mine;
-  sched_getaffinity(0, sizeof(mine), &mine);
-  // With OMP_PROC_BIND, OpenMP has already confined this thread to the first of its places.
-  for (const int cpu : openmp_cpus()) CPU_SET(cpu, &mine);
-  std::vector<double> allowed(CPU_SETSIZE);
+  const CpuMask mine = CpuMask::of_this_thread();
+  std::vector<double> allowed(CpuMask::cpus);
   for (std::size_t cpu = 0; cpu < allowed.size(); ++cpu)
-    allowed[cpu] = CPU_ISSET(cpu, &mine) ? 1 : 0;
+    allowed[cpu] = CPU_ISSET_S(cpu, CpuMask::bytes, mine.sets) ? 1 : 0;
+  // With OMP_PROC_BIND, OpenMP has already confined this thread to the first of its places.
+  for (const int cpu : openmp_cpus()) allowed.at(static_cast<std::size_t>(cpu)) = 1;
   return allowed;
 }
 
 /// Asking for every CPU yields those that the job's control group has.
 int cpus_of_job() {
-  cpu_set_t before;
-  cpu_set_t all;
-  sched_getaffinity(0, sizeof(before), &before);
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) CPU_SET(cpu, &all);
-  sched_setaffinity(0, sizeof(all), &all);
-  sched_getaffinity(0, sizeof(all), &all);
-  sched_setaffinity(0, sizeof(before), &before);
-  return CPU_COUNT(&all);
+  const CpuMask before = CpuMask::of_this_thread();
+  CpuMask all;
+  for (std::size_t cpu = 0; cpu < CpuMask::cpus; ++cpu) CPU_SET_S(cpu, CpuMask::bytes, all.sets);
+  all.apply();
+  all = CpuMask::of_this_thread();
+  before.apply();
+  return CPU_COUNT_S(CpuMask::bytes, all.sets);
 }
 
 bool threads_are_chosen() {

@@ -55,10 +55,7 @@ Grid::Grid(MPI_Comm comm, GridShape shape) : shape_(shape), rank_(detail::Ranks(
 }
 
 Grid::~Grid() {
-  int finalized = 0;
-  MPI_Finalized(&finalized);
-  if (finalized != 0) return;
-  for (MPI_Comm* comm : {&same_column_, &same_row_, &all_}) MPI_Comm_free(comm);
+  for (MPI_Comm* comm : {&same_column_, &same_row_, &all_}) detail::free_comm(*comm);
 }
 
 }  // namespace samesum::mpi

@@ -43,9 +43,7 @@ MPI_Comm private_copy(MPI_Comm comm) {
   static const int key = [] {
     const auto release = [](MPI_Comm, int, void* value, void*) {
       auto* copy = static_cast<MPI_Comm*>(value);
-      int finalized = 0;
-      MPI_Finalized(&finalized);
-      if (finalized == 0) MPI_Comm_free(copy);
+      free_comm(*copy);
       delete copy;
       return MPI_SUCCESS;
     };
@@ -99,6 +97,12 @@ void check_mpi(int status) {
   int length = 0;
   MPI_Error_string(status, text, &length);
   throw std::runtime_error(std::string("samesum: MPI failed: ") + text);
+}
+
+void free_comm(MPI_Comm& comm) {
+  int is_finalized = 0;
+  MPI_Finalized(&is_finalized);
+  if (is_finalized == 0 && comm != MPI_COMM_NULL) MPI_Comm_free(&comm);
 }
 
 Ranks::Ranks(MPI_Comm comm) : Peers(rank_in(comm), size_of(comm)), comm_(comm) {}

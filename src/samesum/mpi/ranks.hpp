@@ -24,6 +24,9 @@ namespace samesum::detail {
 /// Throws if the communicator's error handler let a failure return.
 void check_mpi(int status);
 
+/// For destructors, which may run after MPI has ended.
+void free_comm(MPI_Comm& comm);
+
 /// Adds MPI calls to the traffic, as so many calls that move so many bytes.
 template <class Calls>
 void account(Index calls, std::size_t bytes, const Calls& make) {

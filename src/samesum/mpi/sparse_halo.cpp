@@ -82,10 +82,6 @@ Halo::Halo(MPI_Comm comm, Range own, const std::vector<Index>& needed)
   trade(MPI_INT32_T, receives_, places.data(), sends_, sent_.data(), [] {});
 }
 
-Halo::~Halo() {
-  int is_finalized = 0;
-  MPI_Finalized(&is_finalized);
-  if (is_finalized == 0 && comm_ != MPI_COMM_NULL) MPI_Comm_free(&comm_);
-}
+Halo::~Halo() { free_comm(comm_); }
 
 }  // namespace samesum::detail
