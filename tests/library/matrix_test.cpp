@@ -90,7 +90,7 @@ TYPED_TEST(Matrix, GemmFollowsTheOrderAroundEveryBlockSize) {
   }
 }
 
-// These take both register tiles, with every ragged edge.
+// These go unpacked or take either register tile, with every ragged edge.
 TYPED_TEST(Matrix, GemmOfSmallShapes) {
   Random random(14);
   for (Index n = 1; n <= 52; ++n) {

@@ -29,6 +29,8 @@ class SAMESUM_EXPORT Panels {
   /// Terms in each output.
   [[nodiscard]] Index depth() const { return depth_; }
 
+  [[nodiscard]] bool is_in_place() const { return engine_ == nullptr; }
+  [[nodiscard]] const PanelPair<T>& mine() const { return mine_; }
   [[nodiscard]] Index longest_run(Index wanted) const { return smaller(wanted, most_terms_); }
 
   /// Calls use(panel, terms) for each run of at most `longest` terms.

@@ -97,7 +97,7 @@ class Pieces {
 
 template <Real T>
 void sum_in_order(const Driver<T>& call, const Peers& peers, const Agreement& agreement,
-                  Placement place, std::span<const Sum<T>> sums, std::span<T> results) {
+                  const Placement* partition, std::span<const Sum<T>> sums, std::span<T> results) {
   if (peers.size() == 1) {
     peers.agree(agreement);
     for (std::size_t i = 0; i < sums.size(); ++i) {
@@ -107,6 +107,9 @@ void sum_in_order(const Driver<T>& call, const Peers& peers, const Agreement& ag
     }
     return;
   }
+  const Placement place = partition != nullptr
+                              ? *partition
+                              : peers.place(agreement, sums.empty() ? 0 : sums[0].range.count);
   Message message = new_message();
   Pieces<T>(call, peers, place, agreement.complaint.empty() ? sums : sums.first(0))
       .append_forests(message);
@@ -141,7 +144,6 @@ template <Real T>
 void reduce_all(const Driver<T>& call, const Peers& peers, const Placement* partition,
                 Agreement& agreement, std::span<const Sum<T>> sums, std::span<T> results) {
   const bool is_ordered = call.mode != Mode::exact && call.mode != Mode::naive;
-  const Index count = sums.empty() ? 0 : sums[0].range.count;
   std::uint64_t kinds = sums.size();
   for (const Sum<T>& sum : sums) {
     kinds = kinds * 5 + static_cast<std::uint64_t>(sum.terms.factors + (sum.takes_root ? 2 : 0));
@@ -150,7 +152,7 @@ void reduce_all(const Driver<T>& call, const Peers& peers, const Placement* part
     if (partition != nullptr && sum.range.count != partition->count) {
       agreement.complaint = "there are " + std::to_string(sum.range.count) +
                             " terms, and the partition has " + std::to_string(partition->count);
-    } else if (is_ordered && peers.size() > 1 && sum.range.count != count) {
+    } else if (is_ordered && peers.size() > 1 && sum.range.count != sums[0].range.count) {
       agreement.complaint = "in this mode, sums that go together must have as many terms";
     }
   }
@@ -164,8 +166,7 @@ void reduce_all(const Driver<T>& call, const Peers& peers, const Placement* part
   }
   if (call.mode == Mode::exact) return sum_exactly(call.engine, peers, agreement, sums, results);
   if (is_ordered) {
-    const Placement place = partition != nullptr ? *partition : peers.place(agreement, count);
-    sum_in_order(call, peers, agreement, place, sums, results);
+    sum_in_order(call, peers, agreement, partition, sums, results);
   } else {
     sum_naively(call.engine, peers, agreement, sums, results);
   }

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "samesum/core/lanes.hpp"
 #include "samesum/core/output.hpp"
 #include "samesum/driver/panels.hpp"
 #include "samesum/host/engine.hpp"
@@ -105,7 +106,12 @@ class ChosenRows {
           std::copy_n(&matrix(rows[p], 0), count, lines[p].values);
         }
       } else {
-        for (int j = 0; j < count; ++j) {
+        const bool are_adjacent = matrix.row_stride == 1 && group.count == together &&
+                                  rows[group.end() - 1] - rows[group.first] == together - 1;
+        const int turned = are_adjacent ? turn(matrix.with_rows({rows[group.first], together}),
+                                               lines + group.first)
+                                        : 0;
+        for (int j = turned; j < count; ++j) {
           for (Index p = group.first; p < group.end(); p += 8)
             prefetch(&matrix(rows[p], j), 8 * matrix.column_stride * Index{sizeof(T)});
           for (Index p = group.first; p < group.end(); ++p) lines[p].values[j] = matrix(rows[p], j);
@@ -116,6 +122,26 @@ class ChosenRows {
   }
 
  private:
+  /// Copies whole squares of contiguous columns, and returns how many columns that is.
+  template <Real T>
+  static int turn(const Matrices<const T>& matrix, Line* lines) {
+    using V = Pack<double>;
+    int j = 0;
+    for (; j + width<V> <= matrix.columns; j += width<V>) {
+      for (int i = 0; i < matrix.rows; i += width<V>) {
+        V square[width<V>];
+        unrolled<width<V>>([&](int c) SAMESUM_INLINE_LAMBDA {
+          prefetch(&matrix(i, j + c), 16 * matrix.column_stride * Index{sizeof(T)});
+          square[c] = load<V>(&matrix(i, j + c));
+        });
+        transpose(square);
+        unrolled<width<V>>(
+            [&](int r) SAMESUM_INLINE_LAMBDA { store(lines[i + r].values + j, square[r]); });
+      }
+    }
+    return j;
+  }
+
   static constexpr int absent = -1;
   std::vector<int> places_;
   std::vector<int> rows_;
@@ -123,7 +149,7 @@ class ChosenRows {
 
 constexpr Index round_side = 128;
 constexpr Index most_cells = round_side * round_side;
-constexpr Index most_lines = 1024;
+constexpr Index most_lines = 2 * round_side + 1;
 
 /// A round's buffers. Sums that end within one line need no accumulator to outlive it.
 struct Room {

@@ -2,12 +2,12 @@
 // not added into C. They wait in the tree, so no block size can change the rounding.
 
 #include <algorithm>
-#include <functional>
 #include <vector>
 
 #include "samesum/core/node.hpp"
 #include "samesum/driver/panels.hpp"
 #include "samesum/host/engine.hpp"
+#include "samesum/host/gemm_unpacked.hpp"
 #include "samesum/host/micro_kernel.hpp"
 #include "samesum/host/packing.hpp"
 
@@ -29,7 +29,8 @@ class HostBlock {
         column_tiles_(ceil_div(out.c.columns, Kernel::columns)),
         slab_tiles_(
             smaller(ceil_div(workspace.blocking.slab_rows, Kernel::rows * narrowing), row_tiles_)),
-        strip_depth_(smaller(depth, slab_depth_) + (Method::uses_norms ? 1 : 0)),
+        strip_depth_(smaller(depth, slab_depth_) +
+                     (Method::uses_norms ? StripNorms<1>::count(smaller(depth, slab_depth_)) : 0)),
         levels_(Method::levels(depth, slab_depth_)),
         slab_levels_(smaller(levels_, Method::levels(slab_depth_, slab_depth_))),
         deferred_(static_cast<std::size_t>(workers_.size() - 1)) {
@@ -59,11 +60,9 @@ class HostBlock {
   }
 
   /// The outputs that are still unwritten.
-  Cells deferred(Arena& arena) {
+  std::vector<Cell> take_deferred() {
     for (const auto& more : deferred_) cells_.insert(cells_.end(), more.begin(), more.end());
-    Cell* const list = arena.take<Cell>(std::ssize(cells_));
-    std::copy(cells_.begin(), cells_.end(), list);
-    return {list, std::ssize(cells_)};
+    return std::move(cells_);
   }
 
  private:
@@ -71,8 +70,7 @@ class HostBlock {
   using Tile = typename Kernel::Tile;
   using W = typename Kernel::W;
 
-  /// Floats add a certified leaf twice as quickly, so theirs is twice as long again, on half the
-  /// rows.
+  /// Floats add a certified leaf twice as quickly, so their slab is twice as deep and half as tall.
   static constexpr int narrowing = Method::uses_norms && std::is_same_v<T, float> ? 2 : 1;
 
   static Index depth_of_slab(const Blocking& blocking) {
@@ -107,7 +105,8 @@ class HostBlock {
       const auto slab = mine.with_rows({k, slab_depth_}).transposed();
       Strips<Kernel::columns, W, T>::pack(slab, to, b_strip());
       if constexpr (Method::uses_norms) {
-        append_norms<Kernel::columns, T, LargestSize>(to, tiles.count, b_strip(), slab.columns);
+        append_norms<Kernel::columns, T, LargestSize>(to, tiles.count, b_strip(),
+                                                      static_cast<int>(slab.columns));
       }
     }
   }
@@ -141,7 +140,8 @@ class HostBlock {
             a.block({rows.first * Kernel::rows, rows.count * Kernel::rows}, {k, slab_depth_});
         Strips<Kernel::rows, W, T>::pack(slab, packed_a, a_strip());
         if constexpr (Method::uses_norms) {
-          append_norms<Kernel::rows, T, SumOfSizes>(packed_a, rows.count, a_strip(), slab.columns);
+          append_norms<Kernel::rows, T, SumOfSizes>(packed_a, rows.count, a_strip(),
+                                                    static_cast<int>(slab.columns));
         }
         const Index leaf_terms = Method::leaf_terms(slab_depth_);
         const Index first = terms.first + k;
@@ -221,6 +221,14 @@ double cost_in(const Matrices<T>& c, Index depth) {
   return static_cast<double>(padded) * terms + stores;
 }
 
+template <Real T>
+bool is_better_unpacked(Mode mode, const Panels<T>& panels, const Matrices<T>& c) {
+  const Index most =
+      mode == Mode::exact ? tuning::unpacked_exact_products<T> : tuning::unpacked_products;
+  return panels.is_in_place() && panels.mine().b.column_stride == 1 &&
+         panels.depth() <= order::leaf_terms && c[0].size() * panels.depth() <= most;
+}
+
 /// Calls use(kernel) with the quicker of the mode's two.
 template <Real T, class Use>
 auto with_kernel(Mode mode, const Matrices<T>& c, Index depth, const Use& use) {
@@ -260,17 +268,35 @@ GemmLimits HostEngine::gemm_limits(Mode mode, const MatrixProduct<T>& items) {
 }
 
 Cells HostEngine::multiply_block(Mode mode, Panels<T>& panels, const Output<T>& out) {
-  return with_kernel(mode, out.c, panels.depth(), [&]<class Kernel>(Kernel) {
+  std::vector<Cell> deferred;
+  const auto multiply_packed = [&]<class Kernel>(Kernel) {
+    const Arena::Scope scope(arena());
     HostBlock<Kernel, T> block(workers_, workspace(), out, panels.depth());
-    if (workspace().is_measuring()) {
-      const Index most = out.is_reproducible ? out.c.size() : 0;
-      return Cells{arena().take<Cell>(most), most};
-    }
+    if (workspace().is_measuring()) return;
     panels.for_each(workspace().blocking.panel_depth, [&](const PanelPair<T>& panel, Range terms) {
       if (out.c.size() > 0) block.add(panel, terms);
     });
-    return block.deferred(arena());
-  });
+    deferred = block.take_deferred();
+  };
+  if (workspace().is_measuring()) {
+    // A smaller block may choose the other kernel.
+    with_accumulator<T>(mode, [&]<class Acc>(Acc) {
+      multiply_packed(MicroKernel<Acc, T, false>{});
+      multiply_packed(MicroKernel<Acc, T, true>{});
+    });
+    const Index most = out.is_reproducible ? out.c.size() : 0;
+    return {arena().take<Cell>(most), most};
+  }
+  if (is_better_unpacked(mode, panels, out.c)) {
+    with_accumulator<T>(mode, [&]<class Acc>(Acc) {
+      multiply_unpacked<UnpackedSum<Acc, T>, T>({panels.mine().a, panels.mine().b, out}, deferred);
+    });
+  } else {
+    with_kernel(mode, out.c, panels.depth(), multiply_packed);
+  }
+  Cell* const list = arena().take<Cell>(std::ssize(deferred));
+  std::copy(deferred.begin(), deferred.end(), list);
+  return {list, std::ssize(deferred)};
 }
 
 }  // namespace samesum::detail::inline SAMESUM_TARGET

@@ -181,7 +181,7 @@ MatrixProduct<T> tile_as_row(const MatrixProduct<T>& items, Index item, Range ro
 
 /// Writes a tile's sums, and lists those that it cannot accept.
 template <Real T, class Acc>
-SAMESUM_HOST_INLINE void write_tile(const MatrixProduct<T>& items, Index item, Range rows,
+SAMESUM_HOST_INLINE void write_rows(const MatrixProduct<T>& items, Index item, Range rows,
                                     const Acc* sums, std::vector<Cell>& deferred) {
   const Matrices<T>& y = items.out.c;
   if (y.row_stride == 1 && try_write(items.out, &y[item](rows.first, 0), rows.count, sums)) return;
@@ -206,14 +206,14 @@ Index multiply_my_rows(const MatrixProduct<T>& items, int worker, Range mine, co
       const Range rows = mine.slice(done, tiles.tile_rows());
       if (never_certifies || without_certificate > 0) {
         without_certificate -= never_certifies ? 0 : 1;
-        write_tile(items, item, rows, checking->sum(worker, item, rows, columns), deferred);
+        write_rows(items, item, rows, checking->sum(worker, item, rows, columns), deferred);
       } else {
-        write_tile(items, item, rows, tiles.sum(worker, item, rows, columns), deferred);
+        write_rows(items, item, rows, tiles.sum(worker, item, rows, columns), deferred);
       }
       if (deferred.empty()) continue;
       const Index left =
           repair(tile_as_row(items, item, rows), Cells{deferred.data(), std::ssize(deferred)});
-      if (checking != nullptr && 32 * (std::ssize(deferred) - left) >= rows.count)
+      if (checking != nullptr && tuning::rows_per_tie * (std::ssize(deferred) - left) >= rows.count)
         without_certificate = tuning::tiles_without_certificate;
       fallbacks += left;
       deferred.clear();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "samesum/core/gemm_method.hpp"
+#include "samesum/host/strip_norms.hpp"
 #include "samesum/host/tuning.hpp"
 #include "samesum/host/write.hpp"
 
@@ -40,57 +41,35 @@ struct MicroKernel {
     Index first_leaf;
     bool is_last;
     const Level* levels;
+
+    [[nodiscard]] SAMESUM_HOST_INLINE Tile& kept(int level, Index tile) const {
+      return levels[level].tiles[tile * levels[level].step];
+    }
   };
 
   /// Adds packed strips a and b to tile number `tile`. After the last slab, the sums are in `done`.
   SAMESUM_NOINLINE static void run(const Slab& slab, const W* a, const W* b, Index tile,
                                    Tile& done) {
-    const auto kept = [&](int level) -> Tile& {
-      return slab.levels[level].tiles[tile * slab.levels[level].step];
-    };
     Index leaf = slab.first_leaf;
     int left = slab.depth;
     do {
       const int terms = smaller(left, slab.leaf_terms);
       left -= terms;
       if (left == 0) prefetch_kept(slab, leaf, tile);
-      const bool is_last = slab.is_last && left == 0;
-      // Takes the leaf up the tree, in parts that fit in the registers.
-      const auto keep = [&](const auto& leaf_at) SAMESUM_INLINE_LAMBDA {
-        unrolled<size / part>([&](int p) SAMESUM_INLINE_LAMBDA {
-          Subtree nodes[part];
-          unrolled<part>([&](int t) SAMESUM_INLINE_LAMBDA { nodes[t] = leaf_at(p * part + t); });
-          const int level =
-              climb(Method::uses_tree ? leaf : 0, is_last, [&](int below) SAMESUM_INLINE_LAMBDA {
-                const Subtree* const siblings = kept(below).at + p * part;
-                unrolled<part>([&](int t)
-                                   SAMESUM_INLINE_LAMBDA { merge_left(nodes[t], siblings[t]); });
-              });
-          Subtree* const destination = (is_last ? done : kept(level)).at + p * part;
-          unrolled<part>([&](int t) SAMESUM_INLINE_LAMBDA { assign(destination[t], nodes[t]); });
-        });
-      };
+      Tile* const root = slab.is_last && left == 0 ? &done : nullptr;
       Running running[size];
       if constexpr (Method::uses_norms) {
-        unrolled<size>([&](int t) { running[t] = bounds(a, b, terms, t).start(); });
+        const Norms norms{{a + terms * rows}, {b + terms * columns}, terms};
+        unrolled<size>([&](int t) { running[t] = norms.bounds(t).start(); });
         add_products(running, a, b, terms);
-        const auto finished = [&](int t) SAMESUM_INLINE_LAMBDA {
-          return bounds(a, b, terms, t).finish(running[t], terms);
-        };
-        if (may_have_zeros(finished)) [[unlikely]] {
-          Tile sums;
-          unrolled<size>([&](int t) { sums.at[t] = finished(t); });
-          certify_zeros(sums, a, b, terms);
-          keep([&](int t) SAMESUM_INLINE_LAMBDA { return sums.at[t]; });
-        } else {
-          keep(finished);
-        }
+        keep(slab, leaf, tile, root,
+             [&](int t) SAMESUM_INLINE_LAMBDA { return norms.finish(running[t], t); });
       } else {
         unrolled<size>([&](int t) { running[t] = Running{}; });
         if (!Method::uses_tree && leaf > 0)
-          unrolled<size>([&](int t) { running[t] = kept(0).at[t]; });
+          unrolled<size>([&](int t) { running[t] = slab.kept(0, tile).at[t]; });
         add_products(running, a, b, terms);
-        keep([&](int t) SAMESUM_INLINE_LAMBDA { return running[t]; });
+        keep(slab, leaf, tile, root, [&](int t) SAMESUM_INLINE_LAMBDA { return running[t]; });
       }
       a += terms * rows;
       b += terms * columns;
@@ -100,90 +79,66 @@ struct MicroKernel {
 
   SAMESUM_NOINLINE static void write(const Tile& sums, const Output<T>& out, Index row,
                                      Index column, std::vector<Cell>& deferred) {
-    using Sums = Like<T, V>;
-    Sums values[size];
-    Sums checks[2] = {};
-    unrolled<size>([&](int t) { checks[t % 2] += values[t] = rounded<T>(sums.at[t]); });
-    if (out.c.column_stride != 1 || !accepts(out, checks[0] + checks[1])) [[unlikely]] {
-      for (int t = 0; t < size && row + t / packs < out.c.rows; ++t)
-        write_or_defer(out, row + t / packs, column + t % packs * width<V>, rounded<T>(sums.at[t]),
-                       deferred);
-      return;
-    }
-    T* const corner = &out.c(row, column);
-    const Index stride = out.c.row_stride;
-    const Index my_rows = out.c.rows - row;
-    const Index my_columns = out.c.columns - column;
-    const auto for_outputs = [&](const auto& use) SAMESUM_INLINE_LAMBDA {
-      unrolled<size>([&](int t) SAMESUM_INLINE_LAMBDA {
-        const int first = t % packs * width<V>;
-        if (t / packs < my_rows && (first == 0 || first < my_columns))
-          use(corner + t / packs * stride + first, values[t],
-              static_cast<int>(smaller<Index>(my_columns - first, width<V>)));
-      });
-    };
-    if (!is_plain(out)) {
-      for_outputs([copy = out](T* at, Sums value, int count)
-                      SAMESUM_INLINE_LAMBDA { write_first(copy, at, value, count); });
-    } else if (my_columns >= columns) {
-      for_outputs([](T* at, Sums value, int /*count*/) SAMESUM_INLINE_LAMBDA { store(at, value); });
-    } else {
-      for_outputs([](T* at, Sums value, int count)
-                      SAMESUM_INLINE_LAMBDA { store_first(at, value, count); });
-    }
+    write_tile<packs>(sums.at, out, row, column, deferred);
   }
 
  private:
-  static constexpr int part = word_count<Subtree> > word_count<Running>&& packs > 1 ? rows : size;
+  /// Takes a leaf up the tree, in parts that fit in the registers. The last leaf ends in `root`.
+  template <class LeafAt>
+  SAMESUM_HOST_INLINE static void keep(const Slab& slab, Index leaf, Index tile, Tile* root,
+                                       const LeafAt& leaf_at) {
+    constexpr int part = sizeof(Subtree) > sizeof(Running) ? rows : size;
+    unrolled<size / part>([&](int p) SAMESUM_INLINE_LAMBDA {
+      Subtree nodes[part];
+      unrolled<part>([&](int t) SAMESUM_INLINE_LAMBDA { nodes[t] = leaf_at(p * part + t); });
+      const auto merge = [&](int level) SAMESUM_INLINE_LAMBDA {
+        const Subtree* const left = slab.kept(level, tile).at + p * part;
+        unrolled<part>([&](int t) SAMESUM_INLINE_LAMBDA { merge_left(nodes[t], left[t]); });
+      };
+      const int level = climb(Method::uses_tree ? leaf : 0, root != nullptr, merge);
+      Subtree* const to = (root != nullptr ? *root : slab.kept(level, tile)).at + p * part;
+      unrolled<part>([&](int t) SAMESUM_INLINE_LAMBDA { assign(to[t], nodes[t]); });
+    });
+  }
 
   /// The nodes that outlast a slab have left the cache by the time that its last leaf needs them.
   SAMESUM_HOST_INLINE static void prefetch_kept(const Slab& slab, Index leaf, Index tile) {
     const auto ask = [&](int level) SAMESUM_INLINE_LAMBDA {
       if (slab.levels[level].step == 0) return;
       for (Index at = 0; at < Index{sizeof(Tile)}; at += tuning::cache_line)
-        prefetch(slab.levels[level].tiles + tile, at);
+        prefetch(&slab.kept(level, tile), at);
     };
     const int level = climb(Method::uses_tree ? leaf : 0, slab.is_last, ask);
     if (!slab.is_last) ask(level);
   }
 
-  /// The norms follow each strip's terms.
-  SAMESUM_HOST_INLINE static typename Method::Bounds bounds(const W* a, const W* b, int terms,
-                                                            int t) {
-    return {broadcast<V>(a[terms * rows + t / packs]),
-            load<V>(b + terms * columns + t % packs * width<V>)};
-  }
+  struct Norms {
+    StripNorms<rows> a;
+    StripNorms<columns> b;
+    int terms;
+    bool are_sparse = a.has_zeros() && b.has_zeros();
 
-  template <class Finished>
-  SAMESUM_HOST_INLINE static bool may_have_zeros(const Finished& finished) {
-    V least[packs];
-    unrolled<size>([&](int t) SAMESUM_INLINE_LAMBDA {
-      const V size_of_sum = detail::abs(finished(t).estimate());
-      least[t % packs] = t < packs ? size_of_sum : smaller(size_of_sum, least[t % packs]);
-    });
-    for (int p = 1; p < packs; ++p) least[0] = smaller(least[p], least[0]);
-    return any(least[0] == 0);
-  }
+    [[nodiscard]] SAMESUM_HOST_INLINE typename Method::Bounds bounds(int t) const {
+      return {broadcast<V>(a.norms()[t / packs]), load<V>(b.norms() + t % packs * width<V>)};
+    }
 
-  /// Norms cannot show that a sparse row and column never meet. So where a sum is zero, this
-  /// measures the products themselves.
-  SAMESUM_HOST_INLINE static void certify_zeros(Tile& sums, const W* a, const W* b, int terms) {
-    Bits<V> is_unproven{};
-    unrolled<size>([&](int t) {
-      const Bits<V> is_zero = sums.at[t].estimate() == 0;
-      is_unproven |= is_zero & (sums.at[t].error_scale() != 0);
-    });
-    if (!any(is_unproven)) return;
-    accumulators::Magnitude<V> measured[size] = {};
-    add_products(measured, a, b, terms);
-    unrolled<size>([&](int t) {
-      V& bound = sums.at[t].error_scale();
-      bound = measured[t].scaled == 0 ? V{} : bound;
-    });
-  }
+    /// Norms cannot show that a sparse row and column never meet, but their masks can.
+    [[nodiscard]] SAMESUM_HOST_INLINE Subtree finish(const Running& run, int t) const {
+      Subtree leaf = bounds(t).finish(run, terms);
+      if (!are_sparse) [[likely]]
+        return leaf;
+      Unsigned<V> meetings{};
+      SAMESUM_UNROLL_BY(1)
+      for (int word = 0; word * a.mask_bits < terms; ++word) {
+        meetings |= bit_cast<std::uint64_t>(a.masks(word)[t / packs]) &
+                    bit_cast<Unsigned<V>>(load<V>(b.masks(word) + t % packs * width<V>));
+      }
+      leaf.error_scale() = meetings != 0 ? leaf.error_scale() : V{};
+      return leaf;
+    }
+  };
 
-  template <class Sum>
-  SAMESUM_HOST_INLINE static void add_products(Sum (&sums)[size], const W* a, const W* b,
+  SAMESUM_HOST_INLINE static void add_products(Running (&sums)[size], const W* a, const W* b,
                                                int terms) {
     SAMESUM_UNROLL_BY(2)
     for (int k = 0; k < terms; ++k, a += rows, b += columns) {

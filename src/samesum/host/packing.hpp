@@ -85,46 +85,4 @@ class Strips {
   }
 };
 
-// The norms of a row of A and of a column of B that make a BoundedLeaf. docs/exact.md has why.
-template <class V>
-struct SumOfSizes {
-  V sum;
-  SAMESUM_HOST_INLINE void add(V x) { sum += detail::abs(x); }
-  [[nodiscard]] SAMESUM_HOST_INLINE V value(int /*terms*/) const { return sum; }
-};
-
-template <class V>
-struct LargestSize {
-  V largest;
-  SAMESUM_HOST_INLINE void add(V x) { largest = larger(largest, detail::abs(x)); }
-  [[nodiscard]] SAMESUM_HOST_INLINE V value(int /*terms*/) const { return largest; }
-};
-
-/// For floats, on both sides. A term counts once for each partial sum that it is in.
-template <class V>
-struct WeightedLength {
-  V squares;
-  V weighted;
-  SAMESUM_HOST_INLINE void add(V x) { weighted += squares = detail::fma(x, x, squares); }
-  [[nodiscard]] SAMESUM_HOST_INLINE V value(int terms) const {
-    return detail::sqrt((weighted + squares * 8.0) * (1.0 / larger(terms, 8)));
-  }
-};
-
-/// Appends to each strip one more column: a norm of each row.
-template <int Width, Real T, template <class> class ForDoubles, class W>
-void append_norms(W* packed, Index strips, Index strip_size, Index depth) {
-  using V = Vector<W, std::gcd(Width, pack_width<W>)>;
-  constexpr int packs = Width / width<V>;
-  for (W* strip = packed; strip < packed + strips * strip_size; strip += strip_size) {
-    std::conditional_t<std::is_same_v<T, float>, WeightedLength<V>, ForDoubles<V>> norms[packs] =
-        {};
-    for (Index j = 0; j < depth; ++j)
-      unrolled<packs>([&](int p) { norms[p].add(load<V>(strip + j * Width + p * width<V>)); });
-    unrolled<packs>([&](int p) {
-      store(strip + depth * Width + p * width<V>, norms[p].value(static_cast<int>(depth)));
-    });
-  }
-}
-
 }  // namespace samesum::detail::inline SAMESUM_TARGET

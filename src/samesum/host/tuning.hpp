@@ -37,6 +37,7 @@ inline constexpr Index streaming_bytes = Index{8} << 20;
 
 /// How many streams a row-major matvec reads from memory.
 inline constexpr int row_streams = 4;
+
 /// The same for a reduction.
 inline constexpr int reduction_streams = is_avx512 ? 1 : 4;
 
@@ -45,10 +46,12 @@ inline constexpr int most_streams = 28;
 
 /// How many bytes ahead a stream is asked for.
 inline constexpr int prefetch_distance = 256;
+
 /// The same for a reduction's lone stream, a matrix's rows, and its columns.
 inline constexpr int lone_stream_distance = 4096;
 inline constexpr int row_distance = is_avx512 ? 2048 : prefetch_distance;
 inline constexpr int column_distance = is_avx512 ? 1024 : prefetch_distance;
+
 /// Cache lines that a certified sum takes from its streams at a turn.
 inline constexpr int streamed_lines = 2;
 
@@ -56,11 +59,13 @@ inline constexpr int streamed_lines = 2;
 inline constexpr int few_terms = 64;
 
 /// Up to so many, a sum with directed rounding is quicker than a certificate.
-inline constexpr int terms_without_certificate = is_avx512 ? 24 : 0;
+inline constexpr int terms_without_certificate = is_avx512 ? 16 : 0;
+
 /// A long self-checking sum looks at its residue after so many terms.
 inline constexpr int self_checked_run = 256;
 
-/// After a tile of short rows with many ties, so many tiles go without trying a certificate.
+/// After a tile of short rows with a tie in every so many, so many tiles go without a certificate.
+inline constexpr int rows_per_tie = is_avx512 ? 256 : 32;
 inline constexpr int tiles_without_certificate = 31;
 
 /// Terms that the exact fallback extracts at a time. They and their remainders stay in L1.
@@ -74,10 +79,20 @@ inline constexpr Index products_per_worker = Index{1} << 17;
 
 /// With up to so many terms, a GEMM's sums are one leaf, and all of its packed B stays in cache.
 inline constexpr Index gemm_few_terms = 64;
+
 /// A certified leaf costs more to start and to merge, so it is longer where L2 has room.
 inline constexpr int slabs_in_certified_leaf = l2_bytes / (512 << 10);
+
+/// Up to so many multiply-adds, packing costs more than it saves. Unpacked, `exact` has more to do
+/// for each.
+inline constexpr Index unpacked_products = 16384;
+template <Real T>
+inline constexpr Index unpacked_exact_products = (sizeof(T) == 4 ? 8192 : 1024) /
+                                                 (is_avx512 ? 1 : 4);
+
 /// The items of a batch go together until they have so many elements.
 inline constexpr Index gemm_elements_together = 16384;
+
 /// From so many rows and columns on, `exact` samples a block to see if it all cancels.
 inline constexpr Index side_worth_a_sample = 256;
 

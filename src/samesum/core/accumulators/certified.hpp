@@ -58,7 +58,6 @@ struct Certified {
     magnitude.scaled += other.magnitude.scaled;
   }
 
-  [[nodiscard]] SAMESUM_INLINE V estimate() const { return approximation.round(); }
   /// What the error bound grows with. It is zero only if every term is.
   SAMESUM_INLINE V& error_scale() { return magnitude.scaled; }
 
@@ -100,7 +99,6 @@ struct CertifiedFloats {
     advance(sum + other.sum);
   }
 
-  [[nodiscard]] SAMESUM_INLINE V estimate() const { return sum; }
   SAMESUM_INLINE V& error_scale() { return squares; }
 
   [[nodiscard]] SAMESUM_INLINE auto round() const {
