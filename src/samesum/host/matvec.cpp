@@ -88,11 +88,12 @@ class RowTiles {
     const bool each_streams = streams && column_bytes >= tuning::matvec_long_line;
     const bool few_columns =
         a.columns <= (each_streams ? tuning::most_streams : tuning::matvec_few_columns);
+    const Index in_cache =
+        Acc::traits.has_anchored_leaves ? tuning::two_pass_bytes : tuning::l2_bytes;
     if (a.row_stride == 1) {
       if (a.rows < 2 * rows_per_pack && !few_columns) return {FewRows<Acc, T>::sum};
       if (few_columns || column_bytes <= tuning::matvec_short_column ||
-          (Acc::traits.is_certified && a[0].size() * Index{sizeof(T)} <= tuning::l2_bytes &&
-           !streams))
+          (Acc::traits.is_certified && !streams && a[0].size() * Index{sizeof(T)} <= in_cache))
         return {ByChunks<Acc, T>::sum, ByChunks<Acc, T>::spare_arrays(a.columns)};
     }
     return {DownColumns<Acc, T>::sum, DownColumns<Acc, T>::spare_arrays(a.columns),

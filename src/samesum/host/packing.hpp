@@ -5,6 +5,7 @@
 
 #include "samesum/core/lanes.hpp"
 #include "samesum/core/matrices.hpp"
+#include "samesum/host/tuning.hpp"
 
 namespace samesum::detail::inline SAMESUM_TARGET {
 
@@ -62,10 +63,10 @@ class Strips {
                                             const T* const (&rows)[side], W* to) {
     const auto turn = [&](Index j, auto count, const auto& read) SAMESUM_INLINE_LAMBDA {
       V square[side];
-      unrolled<side>([&](int r) SAMESUM_INLINE_LAMBDA {
-        prefetch(rows[r] + j, Width * from.row_stride * Index{sizeof(T)});
-        square[r] = read(rows[r] + j);
-      });
+      unrolled<side>([&](int r) SAMESUM_INLINE_LAMBDA { square[r] = read(rows[r] + j); });
+      if (j * Index{sizeof(T)} % tuning::cache_line == 0) {
+        for (const T* row : rows) prefetch(row + j, Width * from.row_stride * Index{sizeof(T)});
+      }
       transpose(square);
       unrolled<side>([&](int c) SAMESUM_INLINE_LAMBDA {
         if (c < count) store(to + (j + c) * Width, square[c]);

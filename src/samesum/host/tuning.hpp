@@ -104,6 +104,9 @@ inline constexpr int matvec_columns_per_pass = 8;
 inline constexpr int matvec_few_columns = 64;
 inline constexpr Index matvec_short_column = 256;
 
+/// Up to this size, it is worth a second pass over each leaf to add it from an anchor.
+inline constexpr Index two_pass_bytes = is_avx512 ? l2_bytes : streaming_bytes;
+
 /// A row-major matvec follows its rows for so many chunks before it turns to others.
 inline constexpr int matvec_chunks_per_pass = 8;
 
