@@ -80,6 +80,10 @@ class HostBlock {
 
   [[nodiscard]] Index a_strip() const { return strip_depth_ * Kernel::rows; }
   [[nodiscard]] Index b_strip() const { return strip_depth_ * Kernel::columns; }
+  [[nodiscard]] int packs_in(Index column_tile) const {
+    const Index columns = out_.c.columns - column_tile * Kernel::columns;
+    return static_cast<int>(smaller<Index>(ceil_div(columns, pack_width<W>), Kernel::packs));
+  }
   [[nodiscard]] Index tiles_per_sweep() const {
     return slab_tiles_ * ceil_div(column_tiles_, across_);
   }
@@ -161,7 +165,7 @@ class HostBlock {
       // Writing is most of the work, and is quickest along the rows.
       for (Index i = 0; i < rows.count; ++i) {
         for (Index j = columns.first; j < columns.end(); ++j) {
-          Kernel::run(slab, a + i * a_strip(), b + j * b_strip(), 0, sums);
+          Kernel::run(slab, a + i * a_strip(), b + j * b_strip(), packs_in(j), 0, sums);
           Kernel::write(sums, out_, (rows.first + i) * Kernel::rows, j * Kernel::columns, deferred);
         }
       }
@@ -175,7 +179,7 @@ class HostBlock {
         for (Index at = i * line; at < b_strip(); at += rows.count * line)
           prefetch(b, ((j + 1) * b_strip() + at) * Index{sizeof(W)});
         if (slab.is_last) prefetch_outputs(row, j * Kernel::columns);
-        Kernel::run(slab, a + i * a_strip(), b + j * b_strip(), tile, sums);
+        Kernel::run(slab, a + i * a_strip(), b + j * b_strip(), packs_in(j), tile, sums);
         if (slab.is_last) Kernel::write(sums, out_, row, j * Kernel::columns, deferred);
       }
     }

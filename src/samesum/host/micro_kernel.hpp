@@ -48,8 +48,8 @@ struct MicroKernel {
   };
 
   /// Adds packed strips a and b to tile number `tile`. After the last slab, the sums are in `done`.
-  SAMESUM_NOINLINE static void run(const Slab& slab, const W* a, const W* b, Index tile,
-                                   Tile& done) {
+  SAMESUM_NOINLINE static void run(const Slab& slab, const W* a, const W* b, int used_packs,
+                                   Index tile, Tile& done) {
     Index leaf = slab.first_leaf;
     int left = slab.depth;
     do {
@@ -61,14 +61,14 @@ struct MicroKernel {
       if constexpr (Method::uses_norms) {
         const Norms norms{{a + terms * rows}, {b + terms * columns}, terms};
         unrolled<size>([&](int t) { running[t] = norms.bounds(t).start(); });
-        add_products(running, a, b, terms);
+        add_products<packs>(running, a, b, terms, used_packs);
         keep(slab, leaf, tile, root,
              [&](int t) SAMESUM_INLINE_LAMBDA { return norms.finish(running[t], t); });
       } else {
         unrolled<size>([&](int t) { running[t] = Running{}; });
         if (!Method::uses_tree && leaf > 0)
           unrolled<size>([&](int t) { running[t] = slab.kept(0, tile).at[t]; });
-        add_products(running, a, b, terms);
+        add_products<packs>(running, a, b, terms, used_packs);
         keep(slab, leaf, tile, root, [&](int t) SAMESUM_INLINE_LAMBDA { return running[t]; });
       }
       a += terms * rows;
@@ -138,18 +138,24 @@ struct MicroKernel {
     }
   };
 
+  /// The last strip of B may end in packs that are only padding.
+  template <int Packs>
   SAMESUM_HOST_INLINE static void add_products(Running (&sums)[size], const W* a, const W* b,
-                                               int terms) {
+                                               int terms, int used_packs) {
+    if constexpr (Packs > 1) {
+      if (used_packs < Packs) [[unlikely]]
+        return add_products<Packs - 1>(sums, a, b, terms, used_packs);
+    }
     SAMESUM_UNROLL_BY(2)
     for (int k = 0; k < terms; ++k, a += rows, b += columns) {
-      V from_b[packs];
+      V from_b[Packs];
       SAMESUM_UNROLL
-      for (int p = 0; p < packs; ++p) from_b[p] = load<V>(b + p * width<V>);
+      for (int p = 0; p < Packs; ++p) from_b[p] = load<V>(b + p * width<V>);
       SAMESUM_UNROLL
       for (int r = 0; r < rows; ++r) {
         const V from_a = broadcast<V>(a[r]);
         SAMESUM_UNROLL
-        for (int p = 0; p < packs; ++p) sums[r * packs + p].add_product(from_a, from_b[p]);
+        for (int p = 0; p < Packs; ++p) sums[r * packs + p].add_product(from_a, from_b[p]);
       }
     }
   }
