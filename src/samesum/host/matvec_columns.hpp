@@ -99,14 +99,13 @@ class DownColumns {
       // The hardware follows a stream only if it has an instruction of its own. Left to itself, GCC
       // keeps a pointer for each, and loads an element once for each operation on it.
       const T* at = pass.count > 0 ? &a(row, pass.first) : nullptr;
-      SAMESUM_UNROLL
-      for (int c = 0; c < together; ++c) {
-        if (c >= pass.count) break;
+      unrolled<together>([&](int c) SAMESUM_INLINE_LAMBDA {
+        if (c >= pass.count) return;
         if (c > 0) at = opaque_address(at + stride);
         unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA {
           held[p].add_product(opaque(read(at + p * width<V>, p)), from_x[c]);
         });
-      }
+      });
       for (const Packed<Acc>* sibling : pass.siblings)
         unrolled<Packs>([&](int p)
                             SAMESUM_INLINE_LAMBDA { merge_left(held[p], sibling[pack + p]); });
