@@ -158,20 +158,24 @@ class ScatterTable {
 
   /// What a first word lost goes to the second, and what a last word lost to the residue.
   SAMESUM_NOINLINE void keep_losses(const Block& block, Strided<const Value> terms) {
+    double* const sums = sums_;
+    double* const residues = residues_;
+    std::uint8_t* const has_residues = has_residues_.data();
     for (Index i = 0; i < terms.count; ++i) {
       const double* const lost = block.parts + i * words;
-      if (!all_finite(lost[0]))
-        has_overflowed_ |= all_finite(block.met[i * words]) && all_finite(terms[i]);
       double residue = detail::abs(lost[words - 1]);
       if constexpr (words == 2)
-        residue += detail::abs(accumulators::lost_in_adding(sums_[block.places[i] + 1], lost[0]));
-      const Index place = block.places[i] / words;
-      if (has_residues_[place / group] == 0) {
+        residue += detail::abs(accumulators::lost_in_adding(sums[block.places[i] + 1], lost[0]));
+      if (!all_finite(residue)) [[unlikely]]
+        has_overflowed_ |=
+            all_finite(block.met[i * words]) && all_finite(terms[i]) && !all_finite(lost[0]);
+      const std::size_t place = static_cast<std::size_t>(block.places[i]) / words;
+      if (has_residues[place / group] == 0) [[unlikely]] {
         if (residue == 0) continue;
-        has_residues_[place / group] = 1;
-        std::fill_n(residues_ + place / group * group, group, 0.0);
+        has_residues[place / group] = 1;
+        std::fill_n(residues + place / group * group, group, 0.0);
       }
-      residues_[place] += residue;
+      residues[place] += residue;
     }
   }
 
