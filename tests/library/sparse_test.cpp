@@ -72,6 +72,23 @@ TYPED_TEST(SparseMatvec, TiesAndZerosNeedNoFallback) {
   }
 }
 
+// A certificate decides each leaf alone, and cannot decide their sum.
+TYPED_TEST(SparseMatvec, TiesBetweenLeavesNeedNoFallback) {
+  using T = TypeParam;
+  constexpr T epsilon = std::numeric_limits<T>::epsilon();
+  Sparse<T> a{128};
+  for (int row = 0; row < 16; ++row, a.end_row()) {
+    for (int j = 0; j < 128; ++j)
+      a.add(j, j == 0 ? 1 + static_cast<T>(row) * epsilon : j < 64 ? 0 : epsilon / 128);
+  }
+  const std::vector<T> x(128, 1);
+  expect_oracles(a, x);
+  for (const Target target : all_targets()) {
+    std::vector<T> y(16);
+    EXPECT_EQ(SparseLibrary<T>::matvec(target, Mode::exact, a, x, y), 0);
+  }
+}
+
 // Each row is a tie, and a last term that tips it, whose smallness lies in x or in the entry.
 TYPED_TEST(SparseMatvec, BesideTies) {
   using T = TypeParam;

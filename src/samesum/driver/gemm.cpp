@@ -89,8 +89,8 @@ struct Blocks {
   }
 
  private:
-  [[nodiscard]] Panels<T> panels_of(const MatrixProduct<T>& block) const {
-    return {engine, grid, block, depth, engine.workspace().blocking.panel_depth};
+  [[nodiscard]] Panels<T> panels_of(const MatrixProduct<T>& block, Index together = 1) const {
+    return {engine, grid, block, depth, together * engine.workspace().blocking.panel_depth};
   }
 
   /// Null unless residues pay for a product of this shape, on every peer. They have a cost for each
@@ -171,7 +171,7 @@ struct Blocks {
     for_each_block(rows, columns, side, side, [&](Range i, Range j) {
       const MatrixProduct<T> round = block.block(i, j);
       const Arena::Scope scope(engine.arena());
-      Panels<T> panels = panels_of(round);
+      Panels<T> panels = panels_of(round, 2);  // So few lines leave room for longer ones.
       engine.sum_cells(panels, {nullptr, round.out.c.size()}, round.out);
     });
     return block.out.c.size();

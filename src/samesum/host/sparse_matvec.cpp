@@ -52,11 +52,15 @@ class SliceWorker {
         nodes_[join.target] = node;
         continue;
       }
-      const T sum = rounded<T>(node);
-      write(out_, &out_.c(join.target, 0),
-            accepts(out_, sum) ? sum
-                               : exact_sum({a_.lane_of_leaf + join.leaves.first,
-                                            a_.lane_of_leaf + join.leaves.end()}));
+      const std::span lanes(a_.lane_of_leaf + join.leaves.first,
+                            a_.lane_of_leaf + join.leaves.end());
+      T sum = rounded<T>(node);
+      if (Usual::traits.is_certified && !is_bracketed && !all_finite(sum)) {
+        Acc checked{};  // Certified leaves cannot decide a tie.
+        add_leaves(checked, lanes);
+        sum = rounded<T>(checked);
+      }
+      write(out_, &out_.c(join.target, 0), accepts(out_, sum) ? sum : exact_sum(lanes));
     }
     return fallbacks_;
   }
@@ -122,15 +126,17 @@ class SliceWorker {
     return !any(check != 0);
   }
 
-  /// These take a third of the work of a sum that checks itself, but decide less.
-  SAMESUM_HOST_INLINE bool certifies(const Slice& slice, Sums (&sums)[packs]) {
+  /// Tries an accumulator that takes a third of the work of a sum that checks itself, but decides
+  /// less. Says whether attempt(accumulator) succeeded.
+  template <class Attempt>
+  SAMESUM_HOST_INLINE bool certifies(const Slice& slice, const Attempt& attempt) {
     if constexpr (Usual::traits.is_certified && !is_bracketed) {
       if (slices_without_certificate_-- > 0) return false;
       // For floats, a sum that checks itself is as quick as one of small multiples.
       using ForMultiples =
           std::conditional_t<std::is_same_v<T, double>, accumulators::SmallMultiples<double>, Acc>;
-      const bool is_certified = slice.has_small_multiples ? round_rows<ForMultiples>(slice, sums)
-                                                          : round_rows<Usual>(slice, sums);
+      const bool is_certified =
+          slice.has_small_multiples ? attempt(ForMultiples{}) : attempt(Usual{});
       slices_without_certificate_ = is_certified ? 0 : tuning::tiles_without_certificate;
       return is_certified;
     }
@@ -139,7 +145,9 @@ class SliceWorker {
 
   SAMESUM_HOST_INLINE void write_rows(const Slice& slice) {
     Sums sums[packs];
-    if (!certifies(slice, sums) && !round_rows<Quick>(slice, sums)) repair(slice, sums);
+    const auto attempt = [&]<class With>(With)
+                             SAMESUM_INLINE_LAMBDA { return round_rows<With>(slice, sums); };
+    if (!certifies(slice, attempt) && !attempt(Quick{})) repair(slice, sums);
     const Output<T> out = out_;
     if (slice.destination == Destination::consecutive_outputs && out.c.row_stride == 1) {
       T* const y = out.c.data + slice.first_target;
@@ -163,19 +171,26 @@ class SliceWorker {
     }
   }
 
+  /// Leaves that are decided on their own nearly always leave their row decided too.
   SAMESUM_NOINLINE void keep_leaves(const Slice& slice) {
-    sum_packs<Quick, false>(slice, [&](int p, const auto& sums) SAMESUM_INLINE_LAMBDA {
-      Packed<Acc> held;
-      if constexpr (is_bracketed) {
-        held = sums.self_checking();
-      } else {
-        held = sums;
-      }
-      for (int l = p * width<V>; l < smaller<int>((p + 1) * width<V>, slice.lanes); ++l) {
-        const Acc leaf = lane_of(held, l % width<V>);
-        nodes_[a_.target_of(slice, l)] = all_finite(leaf.sum) ? leaf : without_padding(slice, l);
-      }
-    });
+    const auto attempt = [&]<class With>(With) SAMESUM_INLINE_LAMBDA {
+      Sums check{};
+      sum_packs<With, false>(slice, [&](int p, const Packed<With>& sums) SAMESUM_INLINE_LAMBDA {
+        Packed<Acc> held;
+        if constexpr (std::is_same_v<With, Acc>) {
+          held = sums;
+        } else {
+          held = sums.with_bound();
+        }
+        check += zero_if_finite(rounded<T>(held));
+        for (int l = p * width<V>; l < smaller<int>((p + 1) * width<V>, slice.lanes); ++l) {
+          const Acc leaf = lane_of(held, l % width<V>);
+          nodes_[a_.target_of(slice, l)] = all_finite(leaf.sum) ? leaf : without_padding(slice, l);
+        }
+      });
+      return !any(check != 0);
+    };
+    if (!certifies(slice, attempt)) attempt(Quick{});
   }
 
   [[nodiscard]] SAMESUM_NOINLINE Acc without_padding(const Slice& slice, int lane) const {
@@ -184,12 +199,16 @@ class SliceWorker {
     return sum;
   }
 
+  template <class Total>
+  void add_leaves(Total& total, std::span<const Index> lanes) const {
+    for (const Index lane : lanes)
+      a_.add_leaf(total, a_.slices[lane / slice_lanes], static_cast<int>(lane % slice_lanes),
+                  {x_, 0});
+  }
+
   T exact_sum(std::span<const Index> lanes) {
     ++fallbacks_;
-    for (const Index lane : lanes) {
-      a_.add_leaf(total_, a_.slices[lane / slice_lanes], static_cast<int>(lane % slice_lanes),
-                  {x_, 0});
-    }
+    add_leaves(total_, lanes);
     return total_.take<T>();
   }
 

@@ -28,7 +28,7 @@ struct BracketedFloats {
     using Floats = detail::Like<float, V>;
     return if_equal(detail::convert<Floats>(lower), detail::convert<Floats>(upper));
   }
-  [[nodiscard]] SAMESUM_HOST_INLINE SelfCheckingFloats<V> self_checking() const {
+  [[nodiscard]] SAMESUM_HOST_INLINE SelfCheckingFloats<V> with_bound() const {
     return {lower, detail::add_directed<true>(upper, -lower)};
   }
 };
@@ -64,8 +64,8 @@ struct Bracketed {
   [[nodiscard]] SAMESUM_HOST_INLINE V round() const {
     return if_equal(sum + rest.lower, sum + rest.upper);
   }
-  [[nodiscard]] SAMESUM_HOST_INLINE SelfChecking<V> self_checking() const {
-    return {sum, rest.lower, rest.self_checking().residue};
+  [[nodiscard]] SAMESUM_HOST_INLINE SelfChecking<V> with_bound() const {
+    return {sum, rest.lower, rest.with_bound().residue};
   }
 };
 

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "samesum/core/accumulators/double_word.hpp"
+#include "samesum/core/accumulators/self_checking.hpp"
 
 namespace samesum::accumulators {
 
@@ -45,11 +46,18 @@ struct SmallMultiples {
   }
 
   [[nodiscard]] SAMESUM_INLINE V round() const {
-    const V needed = detail::larger(largest * 0x1p-27, detail::broadcast<V>(0x1p-900));
-    return least >= needed ? total.round() : detail::broadcast<V>(detail::not_a_number<double>);
+    return is_exact() ? total.round() : detail::broadcast<V>(detail::not_a_number<double>);
+  }
+  [[nodiscard]] SAMESUM_INLINE SelfChecking<V> with_bound() const {
+    return {total.sum, total.error,
+            is_exact() ? V{} : detail::broadcast<V>(detail::infinity<double>)};
   }
 
  private:
+  [[nodiscard]] SAMESUM_INLINE auto is_exact() const {
+    return least >= detail::larger(largest * 0x1p-27, detail::broadcast<V>(0x1p-900));
+  }
+
   /// The bits just below zero's are a NaN, which `smaller` passes over.
   SAMESUM_INLINE void note(V x) {
     const V size = detail::abs(x);
