@@ -42,7 +42,7 @@ def page(tmp_path_factory: pytest.TempPathFactory) -> Path:
     judged = f"kernel: matvec | n: 2 | judge: [{{file: '{NASTY}'}}]"
     bench.run(bench.deck(judged), "-o", "judged.h5", status=1)
     bench.run(ROOT / "inputs/accuracy.yaml", "--set", "n=[100, 1000]", "-o", "1.h5")
-    bench.run(bench.deck(EXPERIMENT), "-o", "2.h5")
+    bench.run(bench.deck(f"# {'wider than a page ' * 20} | {EXPERIMENT}"), "-o", "2.h5")
     for ranks in (1, 3):
         bench.run(ROOT / "inputs/digests.yaml", "--set", "n=1e6", "-o", f"r{ranks}.h5", ranks=ranks)
     bench.run("report", *sorted(bench.folder.glob("*.h5")), "-o", "report.html")

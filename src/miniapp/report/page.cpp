@@ -32,7 +32,7 @@ summary { cursor: pointer; color: #0072B2; }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 th, td { padding: 2px 7px; text-align: left; border-bottom: 1px solid #e4e4e4; }
 td { white-space: pre; vertical-align: top; }
-td.prose { white-space: pre-line; overflow-wrap: anywhere; min-width: 9em; }
+td.prose { white-space: pre-wrap; overflow-wrap: anywhere; min-width: 9em; }
 .passed { background: #dcebf7; }
 .failed { background: #a32000; color: #fff; font-weight: bold; }
 li.failed { margin: 0.3em 0; padding: 0.4em 0.8em; }
@@ -139,7 +139,8 @@ Section provenance(const std::vector<Results>& runs) {
   std::vector<Html> parts;
   for (const Results& run : runs) {
     Rows rows;
-    for (const auto& [name, value] : run.provenance) rows.push_back({name, to_text(value)});
+    for (const auto& [name, value] : run.provenance)
+      rows.push_back({name, Cell{to_text(value), "prose"}});
     const Attributes& p = run.provenance;
     parts.push_back(
         folded(fmt::format("{}: {}, {}, {}", run.path, p[of_run::gpu].value_or(p[of_run::cpu]),
