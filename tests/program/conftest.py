@@ -1,6 +1,7 @@
 """Runs miniapp in a scratch folder, as a user would."""
 
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -77,6 +78,11 @@ class Bench:
     def result(self, text: str, ranks: int = 0) -> Any:
         (case,) = self.cases(text, ranks=ranks)
         return case["result"]
+
+    def require_openmp(self) -> None:
+        """The name of the BLAS may hold "openmp" too."""
+        if not re.search("^backends .*openmp", self.run("info").stdout, re.MULTILINE):
+            pytest.skip("Kokkos has no OpenMP back end")
 
     def refusal(self, text: str, *words: object, ranks: int = 0) -> str:
         """The one message of a run that must compute and write nothing."""

@@ -21,8 +21,7 @@ UNBOUND = FREE | {
 
 @pytest.fixture
 def threaded(bench: Bench) -> Bench:
-    if "openmp" not in bench.run("info").stdout:
-        pytest.skip("Kokkos has no OpenMP back end")
+    bench.require_openmp()
     return bench
 
 

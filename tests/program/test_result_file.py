@@ -91,6 +91,7 @@ def test_a_kill_while_the_list_of_cases_outgrows_its_header(bench: Bench) -> Non
 
 @needs_strace
 def test_a_kill_while_resuming_a_file_of_the_first_release(bench: Bench) -> None:
+    bench.require_openmp()  # Its cases ran there.
     path = Path(shutil.copy(ROOT / "tests/program/format-1.h5", bench.folder))
     with h5py.File(path) as file:
         bench.deck(file.attrs["deck"])
@@ -248,6 +249,9 @@ def test_an_ending_of_another_format_is_refused(bench: Bench) -> None:
 
 @pytest.mark.parametrize("io", ["ompio", "^ompio"])
 def test_a_colon_in_the_path(bench: Bench, io: str, monkeypatch: pytest.MonkeyPatch) -> None:
+    is_open_mpi = "Open MPI" in bench.run("info").stdout
+    if io != "ompio" and is_open_mpi and b"io: romio" not in subprocess.check_output("ompi_info"):
+        pytest.skip("this Open MPI has no ROMIO")
     expected = bench.result("kernel: gemm | n: 9")
     (bench.folder / "12:30").mkdir()
     monkeypatch.setenv("OMPI_MCA_io", io)  # Without its own MPI-IO, Open MPI takes ROMIO.
