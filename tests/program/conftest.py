@@ -79,10 +79,10 @@ class Bench:
         (case,) = self.cases(text, ranks=ranks)
         return case["result"]
 
-    def require_openmp(self) -> None:
+    def require_backend(self, name: str) -> None:
         """The name of the BLAS may hold "openmp" too."""
-        if not re.search("^backends .*openmp", self.run("info").stdout, re.MULTILINE):
-            pytest.skip("Kokkos has no OpenMP back end")
+        if not re.search(f"^backends .*{name}", self.run("info").stdout, re.MULTILINE):
+            pytest.skip(f"Kokkos has no {name} back end")
 
     def refusal(self, text: str, *words: object, ranks: int = 0) -> str:
         """The one message of a run that must compute and write nothing."""

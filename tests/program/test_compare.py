@@ -77,6 +77,7 @@ def test_an_unfinished_run_fails_even_against_itself(bench: Bench) -> None:
 @pytest.mark.parametrize("setting", ["store=true", "store=false", "verify=false"])
 def test_baselines_that_are_far_apart_never_agree(bench: Bench, setting: str) -> None:
     """In f32 each rank's running sum of ones sticks at 2^24."""
+    bench.require_backend("serial")
     text = "kernel: integrate | integrand: 1 | interval: [0, 1] | n: 6e7 | precision: f32"
     bench.deck(text + " | backend: serial | sum: [naive, kahan] | repeats: 1")
     for ranks in (1, 2):

@@ -21,7 +21,7 @@ UNBOUND = FREE | {
 
 @pytest.fixture
 def threaded(bench: Bench) -> Bench:
-    bench.require_openmp()
+    bench.require_backend("openmp")
     return bench
 
 

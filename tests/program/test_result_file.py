@@ -91,7 +91,7 @@ def test_a_kill_while_the_list_of_cases_outgrows_its_header(bench: Bench) -> Non
 
 @needs_strace
 def test_a_kill_while_resuming_a_file_of_the_first_release(bench: Bench) -> None:
-    bench.require_openmp()  # Its cases ran there.
+    bench.require_backend("openmp")  # Its cases ran there.
     path = Path(shutil.copy(ROOT / "tests/program/format-1.h5", bench.folder))
     with h5py.File(path) as file:
         bench.deck(file.attrs["deck"])
