@@ -41,7 +41,9 @@ struct Matrices {
   [[nodiscard]] SAMESUM_INLINE Matrices block(Range i, Range j) const {
     i = Range{0, rows}.slice(i.first, i.count);
     j = Range{0, columns}.slice(j.first, j.count);
-    T* const corner = i.count == 0 || j.count == 0 ? data : &(*this)(i.first, j.first);
+    // A call that only measures may have no data.
+    T* const corner =
+        i.count == 0 || j.count == 0 || data == nullptr ? data : &(*this)(i.first, j.first);
     return {corner, i.count, j.count, row_stride, column_stride, batch, batch_stride};
   }
   [[nodiscard]] SAMESUM_INLINE Matrices with_rows(Range i) const { return block(i, {0, columns}); }
@@ -83,7 +85,10 @@ struct MatrixProduct {
   Output<T> out;
 
   [[nodiscard]] MatrixProduct items(Range range) const {
-    return {a.items(range), b.items(range), out.into(out.c.items(range))};
+    const auto items_of = [&](const auto& m) {
+      return m.items({m.data == nullptr ? 0 : range.first, range.count});
+    };
+    return {items_of(a), items_of(b), out.into(items_of(out.c))};
   }
   [[nodiscard]] MatrixProduct with_rows(Range rows) const {
     return {a.with_rows(rows), b, out.into(out.c.with_rows(rows))};
