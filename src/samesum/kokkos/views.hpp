@@ -13,8 +13,7 @@ using ElementOf = typename View::non_const_value_type;
 template <class View>
 concept IsView = Kokkos::is_view<View>::value;
 template <class View>
-concept IsVector = IsView<View> && rank_of<View>
-== 1;
+concept IsVector = IsView<View> && 1 == rank_of<View>;
 
 inline namespace SAMESUM_TARGET {
 
