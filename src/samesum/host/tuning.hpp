@@ -96,9 +96,10 @@ inline constexpr Index gemm_elements_together = 16384;
 /// From so many rows and columns on, `exact` samples a block to see if it all cancels.
 inline constexpr Index side_worth_a_sample = 256;
 
-/// A column-major matvec sweeps this many rows of so many columns at a time.
+/// A column-major matvec sweeps this many rows of so many columns at a time. Zen 5 reads eight
+/// columns from memory a tenth slower than seven.
 inline constexpr int matvec_tile_rows = 4096;
-inline constexpr int matvec_columns_per_pass = 8;
+inline constexpr int matvec_columns_per_pass = is_avx512 ? 7 : 8;
 
 /// Up to so many columns, or bytes in a column, it takes a whole chunk of columns at once.
 inline constexpr int matvec_few_columns = 64;
