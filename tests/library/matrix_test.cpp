@@ -100,6 +100,20 @@ TYPED_TEST(Matrix, GemmOfSmallShapes) {
   }
 }
 
+// Up to four rows of few terms go unpacked at any width, and through several blocks.
+TYPED_TEST(Matrix, GemmOfThinShapes) {
+  Random random(16);
+  for (Index side = 2; side <= 5; ++side) {
+    for (const Index depth : {3, 28, 29}) {
+      const Index length = between(random, 2100, 2200);
+      const bool is_wide = (side + depth) % 2 == 0;
+      expect_all_modes(random,
+                       Product<TypeParam>::normal(random, Kernel::gemm, 1, is_wide ? side : length,
+                                                  is_wide ? length : side, depth));
+    }
+  }
+}
+
 // Small items go to the engine together, so each cell must find its own operands again.
 TYPED_TEST(Matrix, ItemsOfABatchFallBackApart) {
   using T = TypeParam;

@@ -1,5 +1,5 @@
 #pragma once
-// GEMM for products that are too small to repay packing. Each output is one leaf.
+// GEMM for products that are too small or too thin to repay packing. Each output is one leaf.
 
 #include "samesum/core/accumulators/bracketed.hpp"
 #include "samesum/host/tuning.hpp"
@@ -16,7 +16,7 @@ template <class Acc, Real T>
 SAMESUM_NOINLINE void multiply_unpacked(const MatrixProduct<T>& batch,
                                         std::vector<Cell>& deferred) {
   using V = Word<Packed<Acc>>;
-  constexpr int rows = word_count<Acc> == 1 ? 8 : 4;
+  constexpr int rows = tuning::unpacked_rows;
   Output<T> out = batch.out;
   for (Index item = 0; item < out.c.batch; ++item) {
     const Matrices<const T> a = batch.a[item];
@@ -31,7 +31,9 @@ SAMESUM_NOINLINE void multiply_unpacked(const MatrixProduct<T>& batch,
         Packed<Acc> sums[rows];
         unrolled<rows>([&](int r) { sums[r] = Packed<Acc>{}; });
         for (Index k = 0; k < a.columns; ++k) {
-          const V from_b = load_first<V>(b.data + k * b.row_stride + column, count);
+          const T* const at = b.data + k * b.row_stride + column;
+          prefetch(at, tuning::prefetch_distance);
+          const V from_b = load_first<V>(at, count);
           unrolled<rows>([&](int r) SAMESUM_INLINE_LAMBDA {
             sums[r].add_product(broadcast<V>(starts[r][k * a.column_stride]), from_b);
           });

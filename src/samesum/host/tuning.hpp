@@ -90,6 +90,9 @@ template <Real T>
 inline constexpr Index unpacked_exact_products = (sizeof(T) == 4 ? 8192 : 1024) /
                                                  (is_avx512 ? 1 : 4);
 
+/// The rows of a register tile of an unpacked product.
+inline constexpr int unpacked_rows = 4;
+
 /// The items of a batch go together until they have so many elements.
 inline constexpr Index gemm_elements_together = 16384;
 
