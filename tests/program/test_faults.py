@@ -35,7 +35,10 @@ def start(bench: Bench, text: str, rows: int, ranks: int = 0) -> "subprocess.Pop
 
 
 def ranks_of(launcher: "subprocess.Popen[str]") -> list[int]:
-    found = subprocess.check_output(["pgrep", "-P", str(launcher.pid), "miniapp"])
+    """They are the launcher's children, or with MPICH those of its proxy."""
+    children = subprocess.check_output(["pgrep", "-P", str(launcher.pid)], text=True).split()
+    parents = ",".join([str(launcher.pid), *children])
+    found = subprocess.check_output(["pgrep", "-P", parents, "miniapp"])
     return [int(pid) for pid in found.split()]
 
 
