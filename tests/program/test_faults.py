@@ -7,6 +7,8 @@ import resource
 import signal
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pytest
@@ -17,21 +19,27 @@ ENDLESS = "kernel: integrate | integrand: sin(x) | interval: [0, 1] | n: [10, 20
 MANY = f"kernel: gemm | n: {list(range(40, 70))} | sum: [kahan, exact] | repeats: 20"
 
 
-def start(bench: Bench, text: str, rows: int, ranks: int = 0) -> "subprocess.Popen[str]":
-    """Returns once so many rows of the table have been printed."""
-    job = subprocess.Popen(
+@contextmanager
+def running(
+    bench: Bench, text: str, rows: int, ranks: int = 0
+) -> Iterator["subprocess.Popen[str]"]:
+    """Yields once so many rows of the table have been printed."""
+    with subprocess.Popen(
         bench.command(bench.deck(text), ranks=ranks),
         cwd=bench.folder,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-    )
-    assert job.stdout
-    while rows > 0:
-        line = job.stdout.readline()
-        assert line, "the job ended early"
-        rows -= line.endswith(" yes\n")
-    return job
+    ) as job:
+        try:
+            assert job.stdout
+            while rows > 0:
+                line = job.stdout.readline()
+                assert line, "the job ended early"
+                rows -= line.endswith(" yes\n")
+            yield job
+        finally:
+            job.terminate()
 
 
 def ranks_of(launcher: "subprocess.Popen[str]") -> list[int]:
@@ -47,31 +55,34 @@ def ranks_of(launcher: "subprocess.Popen[str]") -> list[int]:
 def test_a_signal_ends_a_long_case_and_keeps_the_others(
     bench: Bench, stop: int, ranks: int
 ) -> None:
-    job = start(bench, ENDLESS, 2, ranks)
-    for pid in ranks_of(job) if ranks else [job.pid]:
-        os.kill(pid, stop)
-    assert "add --resume" in job.communicate(timeout=120)[0]
+    with running(bench, ENDLESS, 2, ranks) as job:
+        # Rank 0 hears last, as it may on several nodes.
+        for pid in reversed(ranks_of(job)) if ranks else [job.pid]:
+            time.sleep(0.05)
+            os.kill(pid, stop)
+        assert "add --resume" in job.communicate(timeout=120)[0]
     assert job.returncode == 128 + stop
     assert len(read_cases(bench.folder / "deck.h5")) == 2
     assert not is_complete(bench.folder / "deck.h5")
 
 
 def test_a_lost_rank_ends_the_job(bench: Bench) -> None:
-    job = start(bench, ENDLESS, 2, ranks=3)
-    os.kill(ranks_of(job)[-1], signal.SIGKILL)
-    assert job.communicate(timeout=120)[0] and job.returncode != 0
+    with running(bench, ENDLESS, 2, ranks=3) as job:
+        os.kill(ranks_of(job)[-1], signal.SIGKILL)
+        assert job.communicate(timeout=120)[0] and job.returncode != 0
     assert len(read_cases(bench.folder / "deck.h5")) == 2
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_killed_job_resumes_on_other_ranks(bench: Bench, seed: int) -> None:
     expected = bench.cases(MANY, "--set", "repeats=1")
-    job = start(bench, MANY, 3, ranks=seed % 2 * 2)
-    victims = ranks_of(job) if seed % 2 else [job.pid]
-    time.sleep(random.Random(seed).uniform(0, 0.02))
-    for pid in victims:
-        os.kill(pid, signal.SIGKILL)
-    job.communicate(timeout=120)
+    with running(bench, MANY, 3, ranks=seed % 2 * 2) as job:
+        victims = ranks_of(job) if seed % 2 else [job.pid]
+        time.sleep(random.Random(seed).uniform(0, 0.02))
+        for pid in victims:
+            with suppress(ProcessLookupError):  # The launcher may kill the others first.
+                os.kill(pid, signal.SIGKILL)
+        job.communicate(timeout=120)
     kept = read_cases(bench.folder / "deck.h5")
     assert len(kept) >= 3
     assert len(kept) == len(expected) or not is_complete(bench.folder / "deck.h5")

@@ -104,6 +104,7 @@ void Ledger::open() {
     return output_->path;
   });
   file_.emplace(world.comm(), results_.path);
+  if (!world.is_root()) linger_when_stopped();
   world.on_root([&] {
     const StopLater hold;
     const std::optional<Output> holds_lock = std::exchange(output_, std::nullopt);

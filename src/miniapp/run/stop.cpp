@@ -14,12 +14,14 @@ namespace {
 std::atomic<int> received = 0;
 std::atomic<int> holds = 0;
 std::atomic<bool> is_stopping = false;
+std::atomic<bool> lingers = false;
 char last_words[4096];
 std::size_t last_words_length = 0;
 
 void stop_unless_held() {
   if (received == 0 || holds > 0 || is_stopping.exchange(true)) return;
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, last_words, last_words_length);
+  if (lingers) sleep(1);
   _exit(status::signal_base + received);
 }
 
@@ -43,6 +45,8 @@ void set_last_words(const std::string& message) {
   const StopLater hold;
   last_words_length = message.copy(last_words, sizeof(last_words));
 }
+
+void linger_when_stopped() { lingers = true; }
 
 StopLater::StopLater() {
   ++holds;

@@ -11,6 +11,10 @@ void stop_on_signals();
 /// What to print when stopped.
 void set_last_words(const std::string& message);
 
+/// Makes this rank wait a second before it ends. MPICH kills all ranks when the first one ends, and
+/// rank 0 may have yet to finish a case's record, or to print its last words.
+void linger_when_stopped();
+
 /// Holds a stop back for as long as it lives.
 class StopLater {
  public:
