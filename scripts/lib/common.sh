@@ -17,11 +17,10 @@ configure() {
   quietly cmake --preset "$@"
 }
 
-# The program, tests, benchmarks and every binding.
-configure_everything() {
+# For the tests, the benchmarks and every binding.
+install_developer_packages() {
   install_test_packages
   install_packages "${binding_packages[@]}"
-  configure developer
 }
 
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
