@@ -26,7 +26,9 @@ export_as(headers samesum_headers)
 # bring a second copy of either into a program.
 add_library(samesum_inside INTERFACE)
 target_link_libraries(samesum_inside INTERFACE samesum_headers)
-target_compile_options(samesum_inside INTERFACE -fvisibility=hidden -fvisibility-inlines-hidden)
+# Its calls mask all traps. Told so, GCC moves invariant arithmetic out of loops that branch.
+target_compile_options(samesum_inside INTERFACE
+  -fvisibility=hidden -fvisibility-inlines-hidden -fno-trapping-math)
 add_library(samesum_driver OBJECT ${core_sources} ${driver_sources})
 target_link_libraries(samesum_driver PRIVATE samesum_inside)
 add_library(samesum_core SHARED $<TARGET_OBJECTS:samesum_driver>)

@@ -111,13 +111,14 @@ class DownColumns {
                             SAMESUM_INLINE_LAMBDA { merge_left(held[p], sibling[pack + p]); });
       unrolled<Packs>([&](int p) SAMESUM_INLINE_LAMBDA { assign(pass.sums[pack + p], held[p]); });
     };
-    constexpr int several = larger(line / width<V>, tuning::vector_registers / 8);
-    const Index distance = smaller(tuning::column_distance / Index{sizeof(T)}, a.rows);
-    const Index to_next_pass = (pass.next - pass.first) * a.column_stride - a.rows;
+    constexpr int several = larger(line / width<V>, tuning::column_packs<word_count<Acc>>);
+    const Index whole = a.row_stride == 1 ? a.rows - a.rows % (several * width<V>) : 0;
+    const Index distance = smaller(tuning::column_distance / Index{sizeof(T)}, whole);
+    const Index to_next_pass = (pass.next - pass.first) * a.column_stride - whole;
     Index row = 0;
-    for (; a.row_stride == 1 && row + several * width<V> <= a.rows; row += several * width<V>) {
+    for (; row < whole; row += several * width<V>) {
       // Past the end of its column, a stream goes on in the next pass's.
-      const Index ahead = distance + (row + distance < a.rows ? 0 : to_next_pass);
+      const Index ahead = distance + (row + distance < whole ? 0 : to_next_pass);
       add.template operator()<several>(row, [&](const T* at, int p) SAMESUM_INLINE_LAMBDA {
         if (p * width<V> % line == 0) prefetch(at, ahead * Index{sizeof(T)});
         return load<V>(at);

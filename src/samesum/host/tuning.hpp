@@ -104,6 +104,10 @@ inline constexpr Index side_worth_a_sample = 256;
 inline constexpr int matvec_tile_rows = 4096;
 inline constexpr int matvec_columns_per_pass = is_avx512 ? 7 : 8;
 
+/// It takes so many packs of each at a step, for sums of `Words` words.
+template <int Words>
+inline constexpr int column_packs = Words == 1 ? vector_registers / 8 : 2;
+
 /// Up to so many columns, or bytes in a column, it takes a whole chunk of columns at once.
 inline constexpr int matvec_few_columns = 64;
 inline constexpr Index matvec_short_column = 256;
