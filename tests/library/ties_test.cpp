@@ -41,6 +41,33 @@ TYPED_TEST(Ties, AndExactZerosNeedNoLongAccumulator) {
   }
 }
 
+// Where 5 rows meet 7 columns, the terms cancel. In two of those rows they also spread too widely
+// for a self-checking sum, so a short list holds cells for both later stages.
+TYPED_TEST(Ties, RareCellsAmongLongSums) {
+  using T = TypeParam;
+  constexpr Index pairs = 40;
+  Random random(3);
+  auto p = Product<T>::normal(random, Kernel::gemm, 1, 150, 100, 2 * pairs + 1);
+  for (Index t = 0; t < pairs; ++t) {
+    for (const Index j : {0, 3, 4, 30, 31, 77, 99})
+      p.b_at(t, j) = p.b_at(pairs + t, j) = static_cast<T>(between(random, 1, 9));
+    for (const Index i : {1, 2, 60, 61, 148}) {
+      const int scale =
+          50 + (i % 2 == 0 ? 0 : static_cast<int>(t % 5 * (sizeof(T) == 4 ? 16 : 90)));
+      p.a_at(i, t) = std::ldexp(static_cast<T>(between(random, 1, 9)), scale);
+      p.a_at(i, pairs + t) = -p.a_at(i, t);
+    }
+  }
+  const std::vector<T> expected = p.expected(Mode::exact);
+  for (const Target target : all_targets()) {
+    for (int trial = 0; trial < 6; ++trial) {
+      const Outputs<T> outputs = run_product(target, Mode::exact, p, random_way<T>(random));
+      EXPECT_TRUE(same_bits(outputs.values, expected)) << describe(target, Mode::exact);
+      EXPECT_GT(outputs.fallbacks, 0) << describe(target, Mode::exact);
+    }
+  }
+}
+
 // Terms of few bits at scattered scales make ties, and ties that one distant bit breaks. Their
 // products reach both ends of the range.
 TYPED_TEST(Ties, SparseBitsAtEveryScale) {

@@ -171,12 +171,13 @@ class HostBlock {
       }
       return;
     }
+    const Index asked = b_strip() * Index{sizeof(W)} <= tuning::prefetched_strip ? b_strip() : 0;
     Index tile = 0;
     for (Index j = columns.first; j < columns.end(); ++j) {
       for (Index i = 0; i < rows.count; ++i, ++tile) {
         const Index row = (rows.first + i) * Kernel::rows;
         // The next strip of B, and the outputs, are far away. Each tile asks for its share.
-        for (Index at = i * line; at < b_strip(); at += rows.count * line)
+        for (Index at = i * line; at < asked; at += rows.count * line)
           prefetch(b, ((j + 1) * b_strip() + at) * Index{sizeof(W)});
         if (slab.is_last) prefetch_outputs(row, j * Kernel::columns);
         Kernel::run(slab, a + i * a_strip(), b + j * b_strip(), packs_in(j), tile, sums);

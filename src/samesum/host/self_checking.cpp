@@ -2,6 +2,8 @@
 
 #include "samesum/core/accumulators/self_checking.hpp"
 
+#include <algorithm>
+
 #include "samesum/core/node.hpp"
 #include "samesum/core/output.hpp"
 #include "samesum/driver/checked_words.hpp"
@@ -37,12 +39,15 @@ State sum_along(const Terms<Value>& terms, Range range, bool must_finish = false
   return lane_of(fold_packs<1>(&sum), 0);
 }
 
-/// Adds a panel's terms to up to a pack of cells: side by side if the terms are few.
-void add_cells(const PanelPair<Value>& panel, std::span<const Cell> cells, bool must_finish,
+/// Adds a panel's terms to up to a pack of cells. They go side by side if the terms are few, or if
+/// the cells are rare and their lines run across memory, where neighbours share cache lines.
+void add_cells(const PanelPair<Value>& panel, std::span<const Cell> cells, bool are_rare,
                Packed<State>& sums) {
   const Matrices<const Value>& a = panel.a;
   const Matrices<const Value>& b = panel.b;
-  if (a.columns > tuning::few_terms) {
+  const bool share_lines =
+      are_rare && std::ssize(cells) == width<V> && (a.column_stride != 1 || b.row_stride != 1);
+  if (a.columns > tuning::few_terms && !share_lines) {
     for (int l = 0; l < std::ssize(cells); ++l) {
       State sum = lane_of(sums, l);
       if (!all_finite(sum.residue)) continue;
@@ -50,7 +55,7 @@ void add_cells(const PanelPair<Value>& panel, std::span<const Cell> cells, bool 
       sum.merge(sum_along<2>({2,
                               {&a[cell.item](cell.row, 0), &b[cell.item](0, cell.column)},
                               {a.column_stride, b.row_stride}},
-                             {0, a.columns}, must_finish));
+                             {0, a.columns}, are_rare));
       set_lane(sums, l, sum);
     }
     return;
@@ -94,6 +99,15 @@ Cells HostEngine::check_cells(Panels<T>& panels, Cells cells, const Output<T>& o
   // Where a certificate fails only now and then, the sums lie near a border by chance, and a
   // measured error nearly always decides them.
   const bool are_rare = cells.count < out.c.size() / 256;
+  if (are_rare) {
+    // This makes neighbours of the cells whose lines share cache lines.
+    const auto across = panels.mine().b.row_stride != 1 ? &Cell::column : &Cell::row;
+    std::copy_n(cells.list, cells.count, left);
+    std::sort(left, left + cells.count, [across](const Cell& a, const Cell& b) {
+      return std::pair(a.item, a.*across) < std::pair(b.item, b.*across);
+    });
+    cells.list = left;
+  }
   panels.for_each(panels.depth(), [&](const PanelPair<T>& panel, Range terms) {
     workers.run("samesum::check_cells", [&](int worker) {
       const Range mine = packs.share(worker, workers.size());

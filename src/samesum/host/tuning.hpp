@@ -83,6 +83,9 @@ inline constexpr Index gemm_few_terms = 64;
 /// A certified leaf costs more to start and to merge, so it is longer where L2 has room.
 inline constexpr int slabs_in_certified_leaf = l2_bytes / (512 << 10);
 
+/// A strip of B with more bytes is not asked for ahead: its requests would stall the core.
+inline constexpr Index prefetched_strip = Index{64} << 10;
+
 /// Up to so many multiply-adds, packing costs more than it saves. Unpacked, `exact` has more to do
 /// for each.
 inline constexpr Index unpacked_products = 16384;
