@@ -68,6 +68,12 @@ SAMESUM_HOST_INLINE T* opaque_address(T* at) {
   return at;
 }
 
+/// The optimiser must take n as new here, so it moves nothing that depends on n out of a loop.
+template <class Integer>
+SAMESUM_HOST_INLINE void forget(Integer& n) {
+  asm volatile("" : "+r"(n));
+}
+
 /// a * b, rounded, whatever the compiler's setting for contraction.
 template <class V>
 SAMESUM_INLINE V multiply(V a, V b) {

@@ -69,10 +69,13 @@ class ByChunks {
   }
 
   template <int Packs, class Read>
-  SAMESUM_HOST_INLINE static void write_totals(const Matrices<const T>& a,
-                                               const Matrices<const T>& x, Packed<Acc>* to,
-                                               const Read& read) {
+  SAMESUM_HOST_INLINE static void write_totals(Matrices<const T> a, Matrices<const T> x,
+                                               Packed<Acc>* to, const Read& read) {
     Packed<Acc> totals[Packs];
+    // GCC would work out every column's address before the loop over rows, and spill them all.
+    forget(a.column_stride);
+    forget(a.columns);
+    forget(x.row_stride);
     fold(a, x, read, totals);
     SAMESUM_UNROLL
     for (int p = 0; p < Packs; ++p) assign(to[p], totals[p]);
