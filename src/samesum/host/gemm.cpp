@@ -231,12 +231,9 @@ bool is_better_unpacked(Mode mode, const Panels<T>& panels, const Matrices<T>& c
   const Index most =
       mode == Mode::exact ? tuning::unpacked_exact_products<T> : tuning::unpacked_products;
   const bool is_small = panels.depth() <= order::leaf_terms && c[0].size() * panels.depth() <= most;
-  // One row of tiles cannot repay packing B, unless `exact` needs the certificate that comes with
-  // it. Floats with directed rounding do not.
-  constexpr bool needs_norms = !tuning::is_avx512 || std::is_same_v<T, double>;
-  const bool reads_b_once = c.rows <= tuning::unpacked_rows &&
-                            panels.depth() <= tuning::most_streams &&
-                            !(mode == Mode::exact && needs_norms);
+  // One row of tiles cannot repay packing B, unless for the certificate that comes with it.
+  const Index rows = mode == Mode::exact ? tuning::unpacked_exact_rows<T> : tuning::unpacked_rows;
+  const bool reads_b_once = c.rows <= rows && panels.depth() <= tuning::most_streams;
   return panels.is_in_place() && panels.mine().b.column_stride == 1 && (is_small || reads_b_once);
 }
 

@@ -96,6 +96,10 @@ inline constexpr Index unpacked_exact_products = (sizeof(T) == 4 ? 8192 : 1024) 
 /// The rows of a register tile of an unpacked product.
 inline constexpr int unpacked_rows = 4;
 
+/// Up to so many, directed rounding costs `exact` less than packing does.
+template <Real T>
+inline constexpr int unpacked_exact_rows = is_avx512 ? (sizeof(T) == 4 ? 4 : 2) : 0;
+
 /// The items of a batch go together until they have so many elements.
 inline constexpr Index gemm_elements_together = 16384;
 
