@@ -146,8 +146,7 @@ class TiledBlock {
       kernel_.b_norms = norms_of(kernel_.b, false, norms_ + kernel_.a_norms.size());
     }
     kernel_.writes_outputs = may_write && kernel_.parts == 1;
-    run_with_scratch(device_, "samesum::gemm", league_for(tiles_ * kernel_.parts), kernel_,
-                     scratch_bytes_);
+    device_.run("samesum::gemm", league_for(tiles_ * kernel_.parts), kernel_, scratch_bytes_);
   }
 
   void multiply_run(const PanelPair<T>& panel, Index run, bool is_last) {

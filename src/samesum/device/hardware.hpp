@@ -6,17 +6,13 @@
 
 #include "samesum/device/teams.hpp"
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include "samesum/device/cuda/launch.hpp"
-#endif
-
 namespace samesum::detail {
 
 using Device = Teams<Kokkos::DefaultExecutionSpace>;
 
 struct Hardware {
   int multiprocessors;
-  /// The most that `run_with_scratch` may ask for.
+  /// The most that a team may ask for.
   int scratch_bytes;
 };
 
@@ -30,17 +26,6 @@ inline Hardware hardware_of([[maybe_unused]] const Device& device) {
 #else
   // The tests' teams stand in for a small H100, and those of one thread for an AMD GPU.
   return {8, (device.team_size > 1 ? 227 : 60) << 10};
-#endif
-}
-
-/// As Teams::run, for a kernel whose scratch goes on past its Scratch.
-template <class Kernel>
-void run_with_scratch(const Device& device, const char* label, Index league, const Kernel& kernel,
-                      int bytes) {
-#ifdef KOKKOS_ENABLE_CUDA
-  cuda::run(device.space, label, league, kernel, bytes);
-#else
-  device.run(label, league, kernel, bytes);
 #endif
 }
 

@@ -13,6 +13,10 @@
 #include "samesum/kokkos/versions.hpp"
 #include "samesum/workspace.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include "samesum/device/cuda/launch.hpp"
+#endif
+
 namespace samesum::detail {
 
 inline constexpr int team_slots = 256;
@@ -27,16 +31,6 @@ constexpr int slots_of() {
     return Kernel::slots;
   else
     return team_slots;
-}
-
-/// How many of a kernel's teams must fit a multiprocessor. Unless told that one will do, ptxas
-/// spills to make room for more.
-template <class Kernel>
-constexpr int resident_teams_of() {
-#ifdef KOKKOS_ENABLE_CUDA  // HIP gives the number another meaning.
-  if constexpr (requires { Kernel::resident_teams; }) return Kernel::resident_teams;
-#endif
-  return 1;
 }
 
 template <class Space>
@@ -70,16 +64,17 @@ struct Teams {
     copy<Memory, Kokkos::HostSpace>(from, to, count);
   }
 
-  /// Calls kernel(team, scratch) for each of `league` teams, with a Kernel::Scratch of its own.
+  /// Calls kernel(team, scratch) for each of `league` teams, with a Kernel::Scratch of its own that
+  /// starts so many bytes of scratch.
   template <class Kernel>
   void run(const char* label, Index league, const Kernel& kernel,
            int bytes = sizeof(typename Kernel::Scratch)) const {
-    constexpr int slots = slots_of<Kernel>();
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<slots, resident_teams_of<Kernel>()>> policy(
-        space, static_cast<int>(league), smaller(team_size, slots));
-    policy.set_scratch_size(scratch_level,
-                            Kokkos::PerTeam(bytes + 2 * int{alignof(typename Kernel::Scratch)}));
-    Kokkos::parallel_for(label, policy, OnTeams<Kernel>{kernel});
+#ifdef KOKKOS_ENABLE_CUDA
+    if constexpr (!runs_on_host<Space> && sizeof(Kernel) <= cuda::most_argument_bytes)
+      cuda::run<slots_of<Kernel>()>(space, label, league, kernel, bytes);
+    else
+#endif
+      run_through_kokkos(label, league, kernel, bytes);
   }
 
   /// Calls kernel(i) for each i below `count`.
@@ -119,6 +114,16 @@ struct Teams {
  private:
   /// A host's first level is smaller than a GPU's.
   static constexpr int scratch_level = runs_on_host<Space> ? 1 : 0;
+
+  template <class Kernel>
+  void run_through_kokkos(const char* label, Index league, const Kernel& kernel, int bytes) const {
+    constexpr int slots = slots_of<Kernel>();
+    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<slots, 1>> policy(
+        space, static_cast<int>(league), smaller(team_size, slots));
+    policy.set_scratch_size(scratch_level,
+                            Kokkos::PerTeam(bytes + 2 * int{alignof(typename Kernel::Scratch)}));
+    Kokkos::parallel_for(label, policy, OnTeams<Kernel>{kernel});
+  }
 
   template <class In>
   Arena& arena_of(Workspace& workspace, int key) const {
