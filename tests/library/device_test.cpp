@@ -82,6 +82,19 @@ TYPED_TEST(Device, NaiveSharesFewLongRows) {
   }
 }
 
+// So many like terms with every bit set would overflow the halves of limbs that a team adds to.
+TYPED_TEST(Device, TheFallbackTakesLongRunsOfFullDigits) {
+  using T = TypeParam;
+  auto p = this->normal(Kernel::matvec, 1, 1, 1, 64);
+  make_cancelling(p);
+  p.k = 1'200'000;
+  p.a.resize(static_cast<std::size_t>(p.k), std::nextafter(T{1}, T{0}));
+  p.b.resize(p.a.size(), T{1});
+  const Outputs<T> outputs = run_product(this->target, Mode::exact, p);
+  EXPECT_EQ(outputs.fallbacks, 1);
+  EXPECT_TRUE(same_bits(outputs.values, p.expected(Mode::exact)));
+}
+
 // Past the terms that are computed first, and the nodes that the host merges.
 TYPED_TEST(Device, IntegrandsThatTakeSeveralPoints) {
   using T = TypeParam;

@@ -60,7 +60,7 @@ Index DeviceEngine::sum_cells(Panels<T>& panels, Cells cells, const Output<T>& o
   const Arena::Scope scope(arena_);
   auto* const totals = arena_.take<accumulators::LongAccumulator>(count);
   if (workspace().is_measuring()) return count;
-  panels.for_each(SharedLimbs::capacity, [&](const PanelPair<T>& panel, Range terms) {
+  panels.for_each(panels.depth(), [&](const PanelPair<T>& panel, Range terms) {
     if (count == 0) return;
     device_.run("samesum::fallback", count,
                 AddCellTerms<T>{panel, out.c, cells.list, totals, terms.first == 0});

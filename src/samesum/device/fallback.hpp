@@ -66,14 +66,11 @@ struct AddCellTerms {
   template <class Member>
   SAMESUM_INLINE void operator()(const Member& team, Scratch& scratch) const {
     const Cell cell = cell_at(cells, team.league_rank(), c);
-    scratch.clear(team);
-    for_slots(team, static_cast<int>(panel.a.columns), [&](int k) {
-      scratch.add_product(panel.a[cell.item](cell.row, k), panel.b[cell.item](k, cell.column));
-    });
-    if (team.team_rank() != 0) return;
     accumulators::LongAccumulator& total = totals[team.league_rank()];
-    if (is_first) total.clear();
-    total.add_limbs(scratch.limbs);
+    if (is_first && team.team_rank() == 0) total.clear();
+    scratch.add_to(total, team, panel.a.columns, [&](SharedLimbs::Sum& sum, Index k) {
+      sum.add_product(panel.a[cell.item](cell.row, k), panel.b[cell.item](k, cell.column));
+    });
   }
 };
 

@@ -93,10 +93,10 @@ void add_lines(const Device& device, Arena& arena, const Terms<T>& terms, const 
   for (Index line = 0; line < lines.count; line += most_lines) {
     const Index count = smaller(lines.count - line, most_lines);
     const Range first{lines.first.first + line * lines.stride, lines.first.count};
-    for (Index done = 0; done < first.count; done += SharedLimbs::capacity) {
+    for (Index done = 0; done < first.count; done += LinesOfTerms::longest) {
       device.clear(on_device, count * limbs);
       with_kernels(device, Mode::exact, terms, [&](const DeviceTerms<T>& k) {
-        k.add_exactly({first.slice(done, SharedLimbs::capacity), count, lines.stride}, on_device);
+        k.add_exactly({first.slice(done, LinesOfTerms::longest), count, lines.stride}, on_device);
       });
       device.download(on_device, on_host.data(), count * limbs);
       for (Index i = 0; i < count; ++i) total(line + i).add_limbs(on_host.data() + i * limbs);

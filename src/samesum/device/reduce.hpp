@@ -76,6 +76,9 @@ struct AddNaively {
 
 /// Lines of terms that start `stride` apart.
 struct LinesOfTerms {
+  /// So many terms leave each limb of a line's sum below 2^62.
+  static constexpr Index longest = Index{1} << 29;
+
   Range first;
   Index count = 1;
   Index stride = 0;
@@ -84,13 +87,9 @@ struct LinesOfTerms {
 /// Each team adds a piece of a line to that line's limbs.
 template <class Functor>
 struct AddExactly {
-  static constexpr Index team_terms = 64 * team_slots;
-  /// Like terms meet in the same limbs, so neighbouring slots add to different copies.
-  static constexpr int copies = 8;
-
-  struct Scratch {
-    SharedLimbs sums[copies];
-  };
+  static constexpr Index team_terms = 128 * team_slots;
+  static_assert(team_terms / team_slots <= SharedLimbs::slot_terms);
+  using Scratch = SharedLimbs;
 
   Functor terms;
   LinesOfTerms lines;
@@ -103,19 +102,16 @@ struct AddExactly {
     const Index line = team.league_rank() % lines.count;
     const Range mine = Range{lines.first.first + line * lines.stride, lines.first.count}.slice(
         team.league_rank() / lines.count * team_terms, team_terms);
-    for_slots(team, copies * limbs, [&](int i) { scratch.sums[i / limbs].limbs[i % limbs] = 0; });
-    for_slots(team, team_slots, [&](int slot) {
+    const std::int64_t* const sum = scratch.sum(team, [&](SharedLimbs::Sum& to, int slot) {
       for (Index i = mine.first + slot; i < mine.end(); i += runs * team_slots) {
         const auto stage = read_terms<runs, 1>(terms, i, team_slots, mine.end());
         SAMESUM_UNROLL
-        for (int t = 0; t < runs; ++t)
-          stage.arrays().template add_to<double>(scratch.sums[slot % copies], t);
+        for (int t = 0; t < runs; ++t) stage.arrays().template add_to<double>(to, t);
       }
     });
     for_slots(team, limbs, [&](int i) {
-      std::int64_t amount = 0;
-      for (const SharedLimbs& sum : scratch.sums) amount += sum.limbs[i];
-      SharedLimbs::add_to(totals[line * limbs + i], amount);
+      auto* const total = reinterpret_cast<Counter*>(totals + line * limbs + i);
+      if (sum[i] != 0) Kokkos::atomic_add(total, static_cast<Counter>(sum[i]));
     });
   }
 };
@@ -139,7 +135,7 @@ class DeviceTerms : public ComputedTerms<T> {
   /// The same, with self-checking accumulators.
   virtual void check_nodes(Range range, SelfCheckingOf<T>* nodes) const = 0;
   [[nodiscard]] virtual T sum_naively(Range range) const = 0;
-  /// Adds each line, of at most SharedLimbs::capacity terms, to limbs of its own.
+  /// Adds each line to limbs of its own.
   virtual void add_exactly(const LinesOfTerms& lines, std::int64_t* limbs) const = 0;
 
  protected:

@@ -3,7 +3,6 @@
 
 #include "samesum/device/shared_limbs.hpp"
 #include "samesum/device/teams.hpp"
-#include "samesum/range.hpp"
 
 namespace samesum::detail {
 
@@ -38,14 +37,8 @@ struct SumInTeams {
   SAMESUM_INLINE void operator()(const Member& team, Scratch& scratch) const {
     if (team.team_rank() == 0) scratch.total.clear();
     for (Index i = team.league_rank(); i < count; i += team.league_size()) {
-      const Range terms{0, sums.terms_of(list[i])};
-      for (Index done = 0; done < terms.count; done += SharedLimbs::capacity) {
-        scratch.limbs.clear(team);
-        for_slots(team, static_cast<int>(terms.slice(done, SharedLimbs::capacity).count),
-                  [&](int k) { sums.add_term(scratch.limbs, list[i], done + k); });
-        if (team.team_rank() == 0) scratch.total.add_limbs(scratch.limbs.limbs);
-        team.team_barrier();
-      }
+      scratch.limbs.add_to(scratch.total, team, sums.terms_of(list[i]),
+                           [&](SharedLimbs::Sum& sum, Index k) { sums.add_term(sum, list[i], k); });
       if (team.team_rank() == 0) sums.write_sum(list[i], scratch.total.template take<T>());
     }
   }

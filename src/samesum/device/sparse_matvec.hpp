@@ -18,7 +18,7 @@ struct SparseRows {
     return (row >= 0 ? 1 : a.joins[~row].leaves.count) * order::leaf_terms;
   }
 
-  SAMESUM_INLINE void add_term(SharedLimbs& sum, Index row, Index term) const {
+  SAMESUM_INLINE void add_term(SharedLimbs::Sum& sum, Index row, Index term) const {
     const Index lane =
         row >= 0 ? row : a.lane_of_leaf[a.joins[~row].leaves.first + term / order::leaf_terms];
     const Slice& slice = a.slices[lane / slice_lanes];
