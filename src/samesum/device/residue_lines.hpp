@@ -104,6 +104,8 @@ struct FinishLines {
 template <Real T, int Limbs>
 struct TakeResidues {
   using Scratch = LineTile<T>;
+  /// A team loads its whole tile before it computes, so others must be there to fill the wait.
+  static constexpr int resident_teams = Limbs == 2 ? 4 : 2;
   static constexpr int slot_terms = 4;
   static constexpr int line_slots = Scratch::terms / slot_terms;
 
@@ -154,8 +156,9 @@ struct TakeResidues {
 
   /// Only 256 has the residue 128, and for it the byte -128 is the same.
   SAMESUM_INLINE void write(const double (&limbs)[slot_terms][Limbs], std::int8_t* to) const {
+    const auto moduli = static_cast<int>(planes.batch);
     SAMESUM_UNROLL_BY(2)
-    for (int j = 0; j < planes.batch; ++j, to += planes.batch_stride) {
+    for (int j = 0; j < moduli; ++j, to += planes.batch_stride) {
       const Modulus modulus = tables->moduli[j];
       std::uint32_t bytes = 0;
       SAMESUM_UNROLL
