@@ -7,7 +7,7 @@ prefix=$cache/newest
 provide_toolchain() {
   install_from_conda "$prefix" fmt 'hdf5=*=mpi_mpich_*' libmatio mpich libzip liblzf
   provide_host_kokkos
-  export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+  export PKG_CONFIG_PATH=$prefix/lib/pkgconfig PATH=$prefix/bin:$PATH
   # The wrappers would call conda's compilers, which are not installed.
   export MPICH_CC=gcc MPICH_CXX=g++
   toolchain_options=(-DCMAKE_PREFIX_PATH="$prefix" -DMPI_HOME="$prefix" -DHDF5_ROOT="$prefix"

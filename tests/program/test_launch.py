@@ -9,7 +9,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import MINIAPP, ROOT, Bench, read_cases
+from conftest import MINIAPP, MPIEXEC, ROOT, Bench, read_cases
 
 CORES = len(os.sched_getaffinity(0))
 FREE = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
@@ -48,8 +48,8 @@ def test_idle_cores_come_with_the_mend(threaded: Bench) -> None:
 
 @pytest.mark.parametrize("ranks", [0, 2])
 def test_a_terminal_shows_progress(bench: Bench, ranks: int) -> None:
-    if ranks and shutil.which("prterun"):
-        pytest.skip("Open MPI 5 and later pass on only whole lines")
+    if ranks and b"OpenRTE" not in subprocess.check_output([MPIEXEC, "--version"]):
+        pytest.skip("MPICH gives ranks no terminal, and Open MPI 5 passes on only whole lines")
     deck = bench.deck("kernel: integrate | integrand: sin(x) | interval: [0, 1] | n: 1e13")
     screen, terminal = pty.openpty()
     command = bench.command(deck, ranks=ranks)
