@@ -43,13 +43,14 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-program_packages=(g++ cmake ninja-build pkg-config xz-utils openmpi-bin libopenmpi-dev
+# Kokkos Kernels needs a Fortran compiler to find the names of the BLAS.
+program_packages=(g++ gfortran cmake ninja-build pkg-config xz-utils openmpi-bin libopenmpi-dev
   libhdf5-openmpi-dev libopenblas-openmp-dev libyaml-cpp-dev libcli11-dev libfmt-dev
   librandom123-dev libmatio-dev zlib1g-dev libzip-dev liblzf-dev)
 test_packages=(libgtest-dev libbenchmark-dev libmpfr-dev python3-h5py python3-pytest python3-scipy
   procps strace)
 # shellcheck disable=SC2034 # It is for common.sh.
-binding_packages=(gfortran pybind11-dev python3-dev python3-mpi4py libblas-test)
+binding_packages=(pybind11-dev python3-dev python3-mpi4py libblas-test)
 
 install_program_packages() { install_packages "${program_packages[@]}"; }
 install_test_packages() { install_packages "${test_packages[@]}"; }
