@@ -50,7 +50,7 @@ program_packages=(g++ gfortran cmake ninja-build pkg-config xz-utils openmpi-bin
 test_packages=(libgtest-dev libbenchmark-dev libmpfr-dev python3-h5py python3-pytest python3-scipy
   procps strace)
 # shellcheck disable=SC2034 # It is for common.sh.
-binding_packages=(pybind11-dev python3-dev python3-mpi4py libblas-test)
+binding_packages=(pybind11-dev python3-dev python3-mpi4py libblas-test libblas3)
 
 install_program_packages() { install_packages "${program_packages[@]}"; }
 install_test_packages() { install_packages "${test_packages[@]}"; }
